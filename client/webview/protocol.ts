@@ -1,0 +1,29 @@
+// What the DAG panel and its host, the extension or a page from `explain --html`, say to each other.
+import type { RunEvent } from "../../engine/plan/events";
+import type { LineageGraph, Site } from "../../engine/plan/graph";
+
+export type ToPanel =
+  /** The predicted lineage of `file`. `action` selects the job of that action. */
+  | { type: "graph"; uri: string; file: string; graph: LineageGraph; action?: Site }
+  /** The editor's cursor moved. */
+  | { type: "cursor"; site: Site }
+  /** A run begins; the last one's facts are forgotten. */
+  | { type: "run-started" }
+  | { type: "events"; events: RunEvent[] }
+  | { type: "run-ended"; outcome: "done" | "failed" | "cancelled" }
+  /** The source was edited since the run. `moved` says where each call that survived now stands. */
+  | { type: "run-stale"; moved: [from: Site, to: Site][] };
+
+export type FromPanel =
+  /** The panel has loaded, or was loaded again, and wants everything. */
+  | { type: "ready" }
+  | { type: "reveal"; site: Site; focus: boolean }
+  | { type: "run"; action?: Site }
+  | { type: "cancel" }
+  | { type: "open-spark-ui" }
+  | { type: "export"; format: "svg" | "mermaid"; text: string };
+
+/** What the panel keeps with `setState`, so that the extension can restore it after a reload. */
+export interface SavedPanel {
+  readonly uri: string;
+}

@@ -1,0 +1,71 @@
+// What the rest of the engine knows about closures.
+import type { Site } from "../plan/graph";
+import type { ClassTable } from "../records/classes";
+
+/** The engine's own exports by name. They travel by identity, wherever the engine is installed. */
+export type Library = Readonly<Record<string, unknown>>;
+
+/** The method by which one of the engine's objects says how it travels. */
+export const TRAVEL = Symbol.for("stagelight.travel");
+
+export interface Travelling {
+  /** `undefined` means that it travels like any other object. */
+  [TRAVEL](): Handle | Refusal | undefined;
+}
+
+/** Travels as a reference that the worker revives. Its `payload` is captured along with it. */
+export interface Handle {
+  readonly kind: "broadcast" | "accumulator" | "perWorker";
+  readonly id: number;
+  readonly payload?: unknown;
+}
+
+export interface Refusal {
+  /** What the object is, as in "`b` is an RDD". */
+  readonly is: string;
+  readonly wayOut: string;
+}
+
+/** A deep copy of a value, functions and all, as it was when captured. */
+export interface Snapshot {
+  /** The objects in it that travel as handles. */
+  readonly handles: readonly Travelling[];
+  /** Finishes what cannot be done synchronously. Every call gives the same result. */
+  ship(): Promise<Shipped>;
+}
+
+/** A snapshot as bytes that any process can rebuild. Equal snapshots have one `digest` and share their bytes. */
+export interface Shipped {
+  readonly digest: string;
+  readonly bytes: Uint8Array;
+}
+
+/** The driver's side; a context has one. */
+export interface Capturer {
+  /** Throws a `StagelightError` if something cannot travel or a write would be lost. */
+  capture(value: unknown): Snapshot;
+  /** Numbers a class when it is first captured, or first asked for. */
+  readonly classes: ClassTable;
+  /** A snapshot of each class numbered so far, indexed by its number. The list only grows. */
+  readonly classSnapshots: readonly Snapshot[];
+}
+
+/** A worker's side. */
+export interface Rebuilder {
+  /** Defines the classes that follow those already defined. It comes before any `rebuild` that needs them. */
+  defineClasses(classes: readonly Shipped[]): Promise<void>;
+  /** Gives a fresh copy each time, with freshly compiled functions. */
+  rebuild(shipped: Shipped): Promise<Rebuilt>;
+  readonly classes: ClassTable;
+}
+
+export type ReviveHandle = (handle: Handle) => unknown;
+
+export interface Rebuilt {
+  readonly value: unknown;
+  /** Called after each task. Throws a `PermanentError` if the task changed what was captured. */
+  assertUnchanged(): void;
+}
+
+/** The user's line that called into the engine. Capturing it is cheap; mapping it waits until it is read. */
+export type LazySite = () => Site | undefined;

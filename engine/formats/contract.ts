@@ -1,0 +1,71 @@
+// What the rest of the engine knows about files.
+
+/** All that formats see of files, on this machine or on a cluster. Paths use `/`. */
+export interface FileSystem {
+  /** The absolute form of a path that the user gave. */
+  resolve(path: string): string;
+  stat(path: string): FileStatus | undefined;
+  list(folder: string): FileStatus[];
+  open(path: string): ReadableFile;
+  /** Fails if the file exists. */
+  create(path: string): WritableFile;
+  makeFolder(path: string): void;
+  rename(from: string, to: string): void;
+  /** Removes a file or a whole folder, if it exists. */
+  remove(path: string): void;
+  /** The hosts that hold a range of a file. */
+  locations(path: string, start: number, end: number): string[];
+}
+
+export interface FileStatus {
+  readonly path: string;
+  readonly isFolder: boolean;
+  readonly size: number;
+  readonly modified: number;
+}
+
+export interface ReadableFile {
+  /** Fills `target` from `position`, and returns how many bytes it read: fewer only at the end. */
+  read(target: Uint8Array, position: number): number;
+  close(): void;
+}
+
+export interface WritableFile {
+  write(bytes: Uint8Array): void;
+  close(): void;
+}
+
+/** A range of a file, as the file was when the driver listed it. Plain JSON. */
+export interface Split {
+  readonly file: FileStatus;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** What a reader counts as it goes. */
+export interface ReadTally {
+  bytesRead: number;
+  skippedRecords: number;
+}
+
+/** Records in chunks of a few hundred or thousand. Ending the iteration early closes the file. */
+export type RecordChunks = Iterable<unknown[]> | AsyncIterable<unknown[]>;
+
+/** Writes one part of a saved RDD. */
+export interface PartWriter {
+  /** Keeps no reference to `record`, which the caller may change afterwards. */
+  write(record: unknown): void;
+  /** Returns the size of the part in bytes. */
+  finish(): number;
+  /** Closes the file after a failure. */
+  abandon(): void;
+}
+
+/** A save in progress, on the driver. Tasks write aside, and the folder appears whole or not at all. */
+export interface PendingOutput {
+  /** The folder that holds the unfinished work. */
+  readonly staging: string;
+  /** Publishes one finished file for each partition, in order, as `part-00000` and so on. */
+  commit(parts: readonly string[]): void;
+  abort(): void;
+}

@@ -1,0 +1,122 @@
+// What a run tells its observers, as plain JSON. The progress bar, `--report` and the panel all read it.
+import type { LineageJob, LineageNode, Site } from "./graph";
+
+/** The `node:diagnostics_channel` on which the engine publishes each `RunEvent`, synchronously. */
+export const EVENT_CHANNEL = "stagelight:events";
+
+/** Environment variables through which a launcher overrides a job's own options. */
+export const OVERRIDES = { master: "STAGELIGHT_MASTER", memory: "STAGELIGHT_MEMORY" } as const;
+
+/** Ids of nodes, jobs, stages and tasks are unique in a process. `time` is in milliseconds since 1970. */
+export type RunEvent = RunEventBody & { readonly time: number };
+
+export type RunEventBody =
+  | { type: "context-started"; master: string; workers: number; memory: number }
+  /** The address of Spark's own pages, once they are up. */
+  | { type: "spark-ui"; url: string }
+  /** A folder that whoever supervises the process removes if it dies; `held: false` withdraws that. */
+  | { type: "scratch"; path: string; held: boolean }
+  /** New RDDs, or new facts about known ones. Each is announced before a job uses it, or at exit. */
+  | { type: "nodes"; nodes: LineageNode[] }
+  /** Published inside the action's call, before any work. */
+  | { type: "job-started"; job: LineageJob }
+  | { type: "job-ended"; job: number; result: ResultPreview }
+  | { type: "job-failed"; job: number; cancelled: boolean; failure: Failure }
+  /** A stage starts again, under the same id, when some of its output was lost. */
+  | { type: "stage-started"; stage: StageInfo }
+  /** Its output was already there. */
+  | { type: "stage-skipped"; stage: StageInfo }
+  | { type: "stage-ended"; stage: number }
+  | { type: "task-started"; task: number; stage: number; partition: number; attempt: number; worker: number }
+  | { type: "task-ended"; task: number; metrics: TaskMetrics }
+  /** Without a failure, the task was stopped or its work was no longer wanted. */
+  | { type: "task-failed"; task: number; failure?: Failure }
+  /** The state after a job. */
+  | { type: "totals"; cache: CacheUse[]; accumulators: AccumulatorValue[]; skippedRecords: number }
+  /** From the launcher, not the engine: the program itself threw, or its process died. */
+  | { type: "run-failed"; failure: Failure };
+
+export interface StageInfo {
+  readonly id: number;
+  readonly job: number;
+  /** `head`, `feeds` and `nodes` are as in `Stage`. */
+  readonly head: number;
+  readonly feeds?: { readonly node: number; readonly input: number };
+  readonly nodes: readonly number[];
+  /** How many tasks this start of the stage runs. */
+  readonly tasks: number;
+  /** Set on the last stage of a helper job. */
+  readonly helper?: "sampling" | "counting" | "checkpoint";
+}
+
+export interface TaskMetrics {
+  /** Read from files and other sources, shuffles and the cache. */
+  recordsIn: number;
+  bytesIn: number;
+  /** Written to the shuffle, or given to the action. */
+  recordsOut: number;
+  /** Written to the shuffle or to files, or sent to the driver. */
+  bytesOut: number;
+  shuffleBytesIn: number;
+  spilledBytes: number;
+  /** Each partition of an RDD that the task computed. A partition may be computed by several tasks. */
+  partitions: PartitionFacts[];
+  shuffle?: ShuffleFacts;
+}
+
+export interface PartitionFacts {
+  readonly node: number;
+  readonly partition: number;
+  /** Too low if the task stopped early, as `take` does; the largest count seen is the best. */
+  records: number;
+  /** Its first few records, for an RDD's first few partitions. */
+  samples?: RecordSample[];
+}
+
+export interface RecordSample {
+  readonly text: string;
+  /** Present if the record is a pair. */
+  readonly key?: string;
+}
+
+export interface ShuffleFacts {
+  /** What the task wrote for each partition of the child. */
+  readonly records: number[];
+  readonly bytes: number[];
+  /** A few records, each with the child partition that it went to. */
+  readonly moves: (RecordSample & { readonly to: number })[];
+  /** The commonest keys in a sample, each with an estimate of its records. */
+  readonly hotKeys: { readonly key: string; readonly to: number; readonly records: number }[];
+}
+
+export interface CacheUse {
+  readonly node: number;
+  readonly partitions: number;
+  readonly memoryBytes: number;
+  readonly diskBytes: number;
+}
+
+export interface AccumulatorValue {
+  readonly id: number;
+  readonly site?: Site;
+  readonly value: string;
+}
+
+/** The start of an action's result, as text. */
+export interface ResultPreview {
+  /** One line. */
+  readonly summary: string;
+  /** Present if the result is a list or a map. */
+  readonly table?: { readonly columns: string[]; readonly rows: string[][]; readonly totalRows: number };
+}
+
+export interface Failure {
+  /** The error's type, such as `TypeError`. */
+  readonly name: string;
+  readonly message: string;
+  /** The user's line that is to blame. */
+  readonly site?: Site;
+  readonly partition?: number;
+  /** A short view of the record that caused it. */
+  readonly record?: string;
+}

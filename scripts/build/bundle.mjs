@@ -1,0 +1,33 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { build } from "esbuild";
+
+/** Where each bundle's list of inputs is kept, so that the licences of what is bundled can ship. */
+export const INPUT_LISTS = ".cache/bundles";
+
+/** Bundles one entry for Node as CommonJS. `options` are esbuild's, and win over these defaults. */
+export async function bundle(entry, outfile, options = {}) {
+  const { metafile } = await build({
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "cjs",
+    target: "node20",
+    mainFields: ["module", "main"],
+    sourcemap: "linked",
+    metafile: true,
+    logLevel: "warning",
+    ...options,
+  });
+  await mkdir(INPUT_LISTS, { recursive: true });
+  const list = `${INPUT_LISTS}/${outfile.replaceAll("/", "-")}.json`;
+  await writeFile(list, JSON.stringify(Object.keys(metafile.inputs)));
+}
+
+/** A plugin that leaves the imports that match `filter` to another built file, found at run time. */
+export function linkTo(filter, builtFile) {
+  return {
+    name: `link to ${builtFile}`,
+    setup: (bundler) => bundler.onResolve({ filter }, () => ({ path: builtFile, external: true })),
+  };
+}

@@ -1,0 +1,24 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+// Tests import the built library, as users do: its worker threads cannot load TypeScript.
+const library = fileURLToPath(new URL("dist/engine/index.mjs", import.meta.url));
+
+export default defineConfig({
+  resolve: { alias: { stagelight: library } },
+  test: {
+    server: { deps: { external: [/[\\/]dist[\\/]engine[\\/]/] } },
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+    projects: [
+      {
+        extends: true,
+        test: { name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{editor,spark}/**"] },
+      },
+      {
+        extends: true,
+        test: { name: "spark", include: ["test/spark/**/*.test.ts"], fileParallelism: false },
+      },
+    ],
+  },
+});
