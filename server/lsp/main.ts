@@ -1,0 +1,5 @@
+import { createConnection } from "vscode-languageserver/node";
+import { startServer } from "./server";
+
+// The library picks the transport from the command line: `--stdio` or `--node-ipc`.
+startServer(createConnection());
