@@ -1,0 +1,79 @@
+// What a run learned about each call in the source.
+import type { RecordSample } from "../../engine/plan/events";
+import { labelOf, siteKey, type Dependency, type LineageNode, type Site } from "../../engine/plan/graph";
+import { groupBySite } from "../../engine/plan/report";
+import { countOf, formatBytes } from "./format";
+import type { Run } from "./run";
+import { sum } from "./state";
+
+const SAMPLES_FOR_EACH_CALL = 5;
+
+/** The facts of one or more RDDs, summed. */
+export interface Facts {
+  /** The records that came out, or `null` if no partition was computed. */
+  readonly records: number | null;
+  /** Whether `records` is only a lower bound, because not everything was computed. */
+  readonly partial: boolean;
+  /** `null` if nothing was shuffled. */
+  readonly shuffledBytes: number | null;
+  readonly samples: readonly RecordSample[];
+}
+
+export interface SiteFacts extends Facts {
+  readonly site: Site;
+  readonly op: string;
+  /** How many RDDs the call made: one for each round of a loop, for instance. */
+  readonly evaluations: number;
+  /** How many of them had a wide input. */
+  readonly wideEvaluations: number;
+  /** What happened: `depends` only if the evaluations differed. A source has none. */
+  readonly label: Dependency | null;
+  readonly reason: string;
+}
+
+/** The facts of each source and transformation, by `siteKey`. */
+export function factsBySite(run: Run): Map<string, SiteFacts> {
+  const calls = groupBySite([...run.nodes.values()].filter((node) => node.kind !== "internal"));
+  return new Map(calls.map(([site, nodes]) => [siteKey(site), siteFacts(run, site, nodes)]));
+}
+
+export function factsOf(run: Run, nodes: readonly LineageNode[]): Facts {
+  const contents = nodes.flatMap((node) => run.contents.get(node.id) ?? []);
+  const shuffles = nodes.flatMap((node) => run.shufflesInto(node.id).flatMap((shuffle) => shuffle ?? []));
+  return {
+    records: contents.length > 0 ? sum(contents.map((each) => each.records)) : null,
+    partial: nodes.some((node) => (run.contents.get(node.id)?.wholePartitions ?? 0) < (node.partitions ?? 1)),
+    shuffledBytes: shuffles.length > 0 ? sum(shuffles.map((shuffle) => shuffle.totalBytes)) : null,
+    samples: [...(contents[0]?.partitions ?? [])]
+      .filter(([, partition]) => partition.samples.length > 0)
+      .sort(([a], [b]) => a - b)
+      .flatMap(([, partition]) => partition.samples)
+      .slice(0, SAMPLES_FOR_EACH_CALL),
+  };
+}
+
+/** `1.2M records`, or `≥ 10 records`; nothing if none were computed. */
+export function describeRecords({ records, partial }: Facts): string | undefined {
+  return records === null ? undefined : `${partial ? "≥ " : ""}${countOf(records, "record")}`;
+}
+
+/** `1.2M records · 34 MB shuffled`; empty if the call did no work. */
+export function describeFacts(facts: Facts): string {
+  const shuffled = facts.shuffledBytes === null ? undefined : `${formatBytes(facts.shuffledBytes)} shuffled`;
+  return [describeRecords(facts), shuffled].filter(Boolean).join(" · ");
+}
+
+function siteFacts(run: Run, site: Site, nodes: readonly LineageNode[]): SiteFacts {
+  const first = nodes[0]!;
+  const wide = nodes.filter((node) => labelOf(node.inputs.map((edge) => edge.dependency)) === "wide").length;
+  const label = wide === 0 ? "narrow" : wide === nodes.length ? "wide" : "depends";
+  return {
+    site,
+    op: first.op,
+    evaluations: nodes.length,
+    wideEvaluations: wide,
+    label: first.kind === "transformation" ? label : null,
+    reason: label === "depends" ? `It was wide in ${wide} of ${nodes.length} evaluations.` : first.reason,
+    ...factsOf(run, nodes),
+  };
+}

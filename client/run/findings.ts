@@ -1,0 +1,165 @@
+// Why a run was slow, and which line to look at. A false alarm is worse than a miss, so each finding
+// has a floor under which it stays quiet.
+import { siteKey, type LineageNode, type Site } from "../../engine/plan/graph";
+import { addEach } from "./contents";
+import { countOf, formatBytes, formatCount, formatDuration, formatShare } from "./format";
+import type { Run } from "./run";
+import { durationOf, largest, sum, type StageState } from "./state";
+
+/** A partition is skewed if it has this many records, and this many times the mean of the others. */
+const SKEW = { records: 50_000, ratio: 4 };
+/** A key is named as the cause if it makes up this share of the skewed partition. */
+const HOT_KEY_SHARE = 0.3;
+/** Spilling is heavy from this many bytes, and this share of what the stage read or wrote. */
+const SPILL = { bytes: 32 * 2 ** 20, share: 0.25 };
+/** A task did all the work if it ran this long, with this share of its stage's time and records. */
+const LONE_TASK = { milliseconds: 1000, share: 0.85 };
+/** Tasks are tiny if a stage has this many, and on average they stay under this time and size. */
+const TINY_TASKS = { tasks: 1000, milliseconds: 20, records: 1000 };
+
+export interface Finding {
+  readonly kind: "skew" | "spill" | "one-task" | "tiny-tasks";
+  /** The call to look at, and the id that its RDD had in the run. */
+  readonly site: Site;
+  readonly node: number;
+  /** The id of the stage that suffered. */
+  readonly stage: number;
+  readonly title: string;
+  /** What was seen, and what to try. Both are plain text; the first may quote a key. */
+  readonly message: string;
+  readonly advice: string;
+}
+
+interface Symptom extends Pick<Finding, "kind" | "title" | "message" | "advice"> {
+  readonly cause: LineageNode | undefined;
+}
+
+/** The findings of the stages that have finished: one for each kind and call, the slowest stage's first. */
+export function findingsOf(run: Run, stages: Iterable<StageState> = run.stages.values()): Finding[] {
+  const finished = [...stages].filter((stage) => stage.status === "done");
+  finished.sort((a, b) => durationOf(b, run.now) - durationOf(a, run.now));
+  const findings = new Map<string, Finding>();
+  for (const stage of finished) {
+    const symptoms = [skew(run, stage) ?? loneTask(run, stage), spill(run, stage), tinyTasks(run, stage)];
+    for (const { cause, ...symptom } of symptoms.filter((each) => each !== undefined)) {
+      if (!cause?.site) continue;
+      const key = `${symptom.kind} ${siteKey(cause.site)}`;
+      if (findings.has(key)) continue;
+      findings.set(key, { ...symptom, site: cause.site, node: cause.id, stage: stage.info.id });
+    }
+  }
+  return [...findings.values()];
+}
+
+function skew(run: Run, stage: StageState): Symptom | undefined {
+  for (const cause of shuffleReaders(run, stage)) {
+    const shuffles = run.shufflesInto(cause.id).filter((shuffle) => shuffle !== undefined);
+    const sizes = shuffles.reduce((sums: number[], shuffle) => addEach(sums, shuffle.records), []);
+    if (sizes.length < 2) continue;
+    const partition = largest(sizes.keys(), (index) => sizes[index]!)!;
+    const [size, total] = [sizes[partition]!, sum(sizes)];
+    if (size < SKEW.records || size < (SKEW.ratio * (total - size)) / (sizes.length - 1)) continue;
+
+    const keys = shuffles.flatMap((shuffle) => [...shuffle.hotKeys.values()]);
+    const hot = largest(
+      keys.filter((key) => key.to === partition && key.records >= HOT_KEY_SHARE * size),
+      (key) => key.records,
+    );
+    const blame = hot ? ` About ${formatCount(Math.min(hot.records, size))} have the key ${hot.key}.` : "";
+    return {
+      kind: "skew",
+      cause,
+      title: "Skewed partition",
+      message:
+        `One of the ${formatCount(sizes.length)} partitions of ${cause.op} got ` +
+        `${formatShare(size / total)} of the ${countOf(total, "record")}.${blame}`,
+      advice: hot
+        ? "One task handles all records of a key. Reduce them before the shuffle, filter the key out, or split it by adding a random suffix."
+        : "Choose a key or a partitioner that spreads the records more evenly.",
+    };
+  }
+  return undefined;
+}
+
+function loneTask(run: Run, stage: StageState): Symptom | undefined {
+  const workers = run.context?.workers ?? 1;
+  const done = stage.tasks.filter((task) => task.status === "done");
+  const longest = largest(done, (task) => durationOf(task, run.now));
+  const cause = countSetter(run, stage);
+  // A stage that needed only some of its partitions, as for `take`, says nothing about their balance.
+  if (workers < 2 || !longest || done.length < (run.nodes.get(stage.info.head)?.partitions ?? 0)) return;
+  const time = durationOf(longest, run.now);
+  const dominates =
+    time >= LONE_TASK.share * sum(done.map((task) => durationOf(task, run.now))) &&
+    longest.totals!.recordsIn >= LONE_TASK.share * stage.totals.recordsIn;
+  // A stage that ran beside others, or has one record to work on, gains nothing from being split.
+  if (time < LONE_TASK.milliseconds || !dominates || stage.totals.recordsIn < 2) return;
+  if (busyTime(run, stage) - time > time / 2) return;
+  return {
+    kind: "one-task",
+    cause,
+    title: "One task did all the work",
+    message: `One task ran for ${formatDuration(time)} while ${countOf(workers - 1, "other worker")} had little or nothing to do.`,
+    advice: loneTaskAdvice(cause),
+  };
+}
+
+function loneTaskAdvice(cause: LineageNode | undefined): string {
+  if (cause?.op === "coalesce") {
+    return "coalesce also narrows the work before it. Use repartition to keep that work parallel.";
+  }
+  return cause?.kind === "source" && /File/.test(cause.op)
+    ? "A gzip file cannot be split: unpack it or cut it into several files. Otherwise raise minPartitions, or repartition after reading."
+    : "Ask for more partitions here, at least one for each worker.";
+}
+
+function spill(run: Run, stage: StageState): Symptom | undefined {
+  const { spilledBytes, bytesIn, bytesOut, shuffleBytesIn } = stage.totals;
+  if (spilledBytes < Math.max(SPILL.bytes, SPILL.share * Math.max(bytesIn, bytesOut))) return;
+  const { feeds, head } = stage.info;
+  // A task may spill while it reads a shuffle or while it writes one: the larger is the likelier.
+  const reader = !feeds || shuffleBytesIn >= bytesOut ? shuffleReaders(run, stage)[0] : undefined;
+  const cause = reader ?? run.nodes.get(feeds?.node ?? head);
+  return {
+    kind: "spill",
+    cause,
+    title: "Heavy spilling",
+    message: `${formatBytes(spilledBytes)} did not fit in memory and went to disk.`,
+    advice: "Use more partitions so that each is smaller, drop unused fields earlier, or raise memory.",
+  };
+}
+
+function tinyTasks(run: Run, stage: StageState): Symptom | undefined {
+  if (stage.done < TINY_TASKS.tasks) return;
+  const time = sum(stage.tasks.map((task) => durationOf(task, run.now))) / stage.tasks.length;
+  const records = Math.round(stage.totals.recordsIn / stage.done);
+  if (time >= TINY_TASKS.milliseconds || records >= TINY_TASKS.records) return;
+  return {
+    kind: "tiny-tasks",
+    cause: countSetter(run, stage),
+    title: "Many tiny tasks",
+    message: `${countOf(stage.done, "task")} read about ${countOf(records, "record")} each, so starting them cost more than their work.`,
+    advice: "Ask for fewer partitions, or merge them with coalesce. A few for each worker are enough.",
+  };
+}
+
+/** The time that all of the run's tasks spent working while the stage ran. */
+function busyTime(run: Run, { started, ended = run.now }: StageState): number {
+  const overlaps = [...run.tasks.values()].map(
+    (task) => Math.min(task.ended ?? run.now, ended) - Math.max(task.started, started),
+  );
+  return sum(overlaps.filter((overlap) => overlap > 0));
+}
+
+function shuffleReaders(run: Run, stage: StageState): LineageNode[] {
+  return stage.info.nodes
+    .filter((id) => run.shufflesInto(id).length > 0)
+    .flatMap((id) => run.nodes.get(id) ?? []);
+}
+
+/** The RDD that decided how many tasks the stage has. */
+function countSetter(run: Run, stage: StageState): LineageNode | undefined {
+  let node = run.nodes.get(stage.info.head);
+  while (node?.inputs[0]?.flow === "one-to-one") node = run.nodes.get(node.inputs[0].from);
+  return node;
+}
