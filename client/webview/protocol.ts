@@ -11,7 +11,7 @@ export type ToPanel =
   | { type: "run-started" }
   | { type: "events"; events: RunEvent[] }
   | { type: "run-ended"; outcome: "done" | "failed" | "cancelled" }
-  /** The source was edited since the run. `moved` says where each call that survived now stands. */
+  /** The source was edited since the run. `moved` lists every call that survived: where it ran, and where it is now. */
   | { type: "run-stale"; moved: [from: Site, to: Site][] };
 
 export type FromPanel =
@@ -27,3 +27,12 @@ export type FromPanel =
 export interface SavedPanel {
   readonly uri: string;
 }
+
+/** A page from `explain --html` has no host to talk to: it holds a list of these as JSON. */
+export interface FileGraph {
+  readonly file: string;
+  readonly graph: LineageGraph;
+}
+
+/** The id of the element that holds that list. */
+export const PAGE_DATA_ID = "graphs";

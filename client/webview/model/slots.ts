@@ -1,0 +1,67 @@
+// A slot is one place in a drawing. A call has one for each time that it is evaluated, except that
+// the rounds of a loop share theirs. Slots also tie a run's RDDs to the predicted ones, whose ids differ.
+import { siteKey, type LineageGraph, type LineageNode, type Site } from "../../../engine/plan/graph";
+import { counter, groupBy } from "./collections";
+
+/** A call that was not predicted is taken to be in a loop if it is evaluated more often than this. */
+const MOST_SEPARATE_EVALUATIONS = 4;
+
+export interface SlottedGraph extends LineageGraph {
+  /** By the id of the node. */
+  readonly slots: ReadonlyMap<number, string>;
+}
+
+export function slotPredicted(graph: LineageGraph): SlottedGraph {
+  const nextInRound = counter();
+  const slots = graph.nodes.map((node): [number, string] => {
+    const call = `${callOf(node)}|${node.loops?.map((loop) => siteKey(loop.site)).join() ?? ""}`;
+    return [node.id, `${call}|${nextInRound(`${call}|${roundOf(node)}`)}`];
+  });
+  return { ...graph, slots: new Map(slots) };
+}
+
+/**
+ * Gives a run's nodes the slots and names of their predicted twins, matched by call and order
+ * of evaluation. `locate` says where a call of the run stands in the source now.
+ */
+export function slotObserved(
+  observed: LineageGraph,
+  predicted: SlottedGraph,
+  locate: (site: Site) => Site | undefined,
+): SlottedGraph {
+  const located = observed.nodes.map((node) => ({ ...node, site: node.site && locate(node.site) }));
+  const predictedCalls = groupBy(predicted.nodes, callOf);
+  const slots = new Map<number, string>();
+  const nodes: LineageNode[] = [];
+  for (const [call, evaluations] of groupBy(located, callOf)) {
+    const twinAt = twinFinder(predictedCalls.get(call) ?? []);
+    const looped = evaluations.length > MOST_SEPARATE_EVALUATIONS;
+    evaluations.forEach((node, index) => {
+      const twin = twinAt(index);
+      slots.set(node.id, twin ? predicted.slots.get(twin.id)! : `${call}|observed|${looped ? "" : index}`);
+      nodes.push(twin ? inUsersTerms(node, twin) : node);
+    });
+  }
+  return { nodes: nodes.sort((a, b) => a.id - b.id), jobs: observed.jobs, slots };
+}
+
+/** A loop may run more rounds than were predicted; the further ones repeat the last. */
+function twinFinder(twins: readonly LineageNode[]): (index: number) => LineageNode | undefined {
+  const last = twins.at(-1);
+  const lastRound = last?.loops?.length ? twins.filter((twin) => roundOf(twin) === roundOf(last)) : [];
+  return (index) => twins[index] ?? lastRound[(index - twins.length) % lastRound.length];
+}
+
+/** Only the analyser knows variables, so its reason reads better wherever the run bore it out. */
+function inUsersTerms(node: LineageNode, twin: LineageNode): LineageNode {
+  const borneOut = node.inputs.every((edge, input) => edge.dependency === twin.inputs[input]?.dependency);
+  return { ...node, name: node.name ?? twin.name, reason: borneOut ? twin.reason : node.reason };
+}
+
+function callOf({ site, op }: LineageNode): string {
+  return `${site ? siteKey(site) : ""}|${op}`;
+}
+
+function roundOf({ loops = [] }: LineageNode): string {
+  return loops.map((loop) => loop.round).join();
+}
