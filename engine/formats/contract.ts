@@ -4,6 +4,8 @@
 export interface FileSystem {
   /** The absolute form of a path that the user gave. */
   resolve(path: string): string;
+  /** Where a path that exists leads, on a file system that has links. */
+  followLinks?(path: string): string;
   stat(path: string): FileStatus | undefined;
   list(folder: string): FileStatus[];
   open(path: string): ReadableFile;
@@ -56,7 +58,7 @@ export interface PartWriter {
   /** Keeps no reference to `record`, which the caller may change afterwards. */
   write(record: unknown): void;
   /** Returns the size of the part in bytes. */
-  finish(): number;
+  finish(): Promise<number>;
   /** Closes the file after a failure. */
   abandon(): void;
 }
@@ -66,6 +68,6 @@ export interface PendingOutput {
   /** The folder that holds the unfinished work. */
   readonly staging: string;
   /** Publishes one finished file for each partition, in order, as `part-00000` and so on. */
-  commit(parts: readonly string[]): void;
+  commit(parts: readonly string[]): Promise<void>;
   abort(): void;
 }

@@ -1,0 +1,48 @@
+import { PermanentError } from "../errors";
+import type { FileStatus, FileSystem, ReadableFile, Split } from "./contract";
+
+/** Throws if a file is no longer as the driver listed it. */
+export function assertUnchanged(fs: FileSystem, splits: readonly Split[]): void {
+  for (const { file } of splits) assertAsListed(fs, file);
+}
+
+/** An open file, which is checked against its listing when it is opened and again when it is closed. */
+export class InputFile {
+  readonly path: string;
+  readonly size: number;
+  private readonly handle: ReadableFile;
+
+  constructor(
+    private readonly fs: FileSystem,
+    private readonly listed: FileStatus,
+  ) {
+    assertAsListed(fs, listed);
+    this.path = listed.path;
+    this.size = listed.size;
+    this.handle = fs.open(listed.path);
+  }
+
+  /** Fills all of `target`, which must lie within the file. */
+  fill<Bytes extends Uint8Array>(target: Bytes, position: number): Bytes {
+    if (this.handle.read(target, position) < target.length) throw changed(this.path, "was cut short");
+    return target;
+  }
+
+  /** Called in a `finally`, its error replaces any that the change itself caused, such as a torn line. */
+  close(): void {
+    this.handle.close();
+    assertAsListed(this.fs, this.listed);
+  }
+}
+
+function assertAsListed(fs: FileSystem, listed: FileStatus): void {
+  const now = fs.stat(listed.path);
+  if (!now) throw changed(listed.path, "went missing");
+  if (now.size !== listed.size || now.modified !== listed.modified) throw changed(listed.path, "changed");
+}
+
+function changed(path: string, how: string): PermanentError {
+  return new PermanentError(
+    `The input file ${path} ${how} after the job listed it. Run the job when nothing writes to it, or on a copy.`,
+  );
+}

@@ -1,0 +1,47 @@
+import { describeValue, isPlainData, UnfitValue } from "../values";
+
+/** `JSON.stringify`, except that big integers keep their digits, and what it would lose is an error. */
+export function toJson(record: unknown): string {
+  try {
+    if (record === undefined) throw new UnfitValue("undefined");
+    return holdsBigInt(record, 0) ? withBigInts(record) : JSON.stringify(record);
+  } catch (error) {
+    throw error instanceof UnfitValue ? error.in(record, "JSON") : error;
+  }
+}
+
+/** Deeper than this, a record almost surely contains itself. */
+const MAX_DEPTH = 1000;
+
+/** Also checks every value on the way. */
+function holdsBigInt(value: unknown, depth: number): boolean {
+  if (typeof value === "string" || typeof value === "boolean" || value === null || value === undefined)
+    return false;
+  if (typeof value === "number" && Number.isFinite(value)) return false;
+  if (typeof value === "bigint") return true;
+  if (depth > MAX_DEPTH) throw new UnfitValue("a record that contains itself");
+
+  if (Array.isArray(value) || isPlainData(value)) {
+    if (hasToJson(value)) return holdsBigInt(value.toJSON(), depth + 1);
+    let found = false;
+    for (const item of Array.isArray(value) ? value : Object.values(value)) {
+      if (holdsBigInt(item, depth + 1)) found = true;
+    }
+    return found;
+  }
+  if (hasToJson(value) && !ArrayBuffer.isView(value) && value.toJSON() !== null) return false;
+  throw new UnfitValue(describeValue(value));
+}
+
+function withBigInts(value: unknown): string {
+  if (typeof value === "bigint") return String(value);
+  if (hasToJson(value)) return withBigInts(value.toJSON());
+  if (Array.isArray(value)) return `[${Array.from(value, withBigInts).join(",")}]`;
+  if (!isPlainData(value)) return JSON.stringify(value ?? null);
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  return `{${fields.map(([name, field]) => `${JSON.stringify(name)}:${withBigInts(field)}`).join(",")}}`;
+}
+
+function hasToJson(value: unknown): value is { toJSON(): unknown } {
+  return typeof (value as { toJSON?: unknown } | null | undefined)?.toJSON === "function";
+}

@@ -1,0 +1,110 @@
+import * as fs from "node:fs";
+import { resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { PermanentError } from "../errors";
+import type { FileStatus, FileSystem, ReadableFile, WritableFile } from "./contract";
+import { childOf } from "./paths";
+
+/** The files of this machine. */
+export const localFileSystem: FileSystem = {
+  resolve(path) {
+    if (path.startsWith("file://")) return withSlashes(resolve(fileURLToPath(path)));
+    if (/^\w{2,}:\/\//.test(path)) {
+      throw new PermanentError(`${path} is not on this machine. Such a path needs a Spark master.`);
+    }
+    if (path === "") throw new PermanentError("The path is empty.");
+    return withSlashes(resolve(path));
+  },
+
+  followLinks: (path) => withSlashes(fs.realpathSync(path)),
+
+  stat(path) {
+    const stats = statIfThere(path);
+    if (stats && !stats.isFile() && !stats.isDirectory()) {
+      throw new PermanentError(
+        `${path} is a pipe, socket or device. Only files can be cut up and read again.`,
+      );
+    }
+    return stats && statusOf(path, stats);
+  },
+
+  list: (folder) =>
+    explaining("list", folder, () => fs.readdirSync(folder)).flatMap((name) => {
+      const path = childOf(folder, name);
+      // A broken link is listed, so that reading it fails instead of leaving its data out.
+      const stats = statIfThere(path) ?? fs.lstatSync(path, { throwIfNoEntry: false });
+      return stats ? [statusOf(path, stats)] : [];
+    }),
+
+  open(path): ReadableFile {
+    const descriptor = explaining("read", path, () => fs.openSync(path, "r"));
+    return {
+      read(target, position) {
+        let filled = 0;
+        while (filled < target.length) {
+          const count = fs.readSync(descriptor, target, filled, target.length - filled, position + filled);
+          if (count === 0) break;
+          filled += count;
+        }
+        return filled;
+      },
+      close: () => fs.closeSync(descriptor),
+    };
+  },
+
+  create(path): WritableFile {
+    const descriptor = explaining("write", path, () => fs.openSync(path, "wx"));
+    return {
+      write: (bytes) => explaining("write", path, () => fs.writeFileSync(descriptor, bytes)),
+      close: () => explaining("write", path, () => fs.closeSync(descriptor)),
+    };
+  },
+
+  makeFolder: (path) => void explaining("create", path, () => fs.mkdirSync(path, { recursive: true })),
+  rename: (from, to) => explaining(`move ${from} to`, to, () => fs.renameSync(from, to)),
+  remove: (path) =>
+    explaining("remove", path, () => fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 })),
+  locations: () => [],
+};
+
+/** Failures that another attempt would meet again. */
+const LASTING_CAUSES: Record<string, string> = {
+  EACCES: "permission is denied",
+  EPERM: "permission is denied",
+  EROFS: "the disk is read-only",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is larger than the system allows",
+  ENOTDIR: "a part of that path is a file, not a folder",
+  ELOOP: "its links form a loop",
+  ENAMETOOLONG: "the name is too long",
+};
+
+function explaining<T>(verb: string, path: string, operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    const { code = "" } = error as NodeJS.ErrnoException;
+    const cause = LASTING_CAUSES[code];
+    throw cause ? new PermanentError(`Cannot ${verb} ${path}: ${cause} (${code}).`, { cause: error }) : error;
+  }
+}
+
+function statIfThere(path: string): fs.Stats | undefined {
+  return explaining("reach", path, () => {
+    try {
+      return fs.statSync(path, { throwIfNoEntry: false });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return undefined;
+      throw error;
+    }
+  });
+}
+
+function statusOf(path: string, stats: fs.Stats): FileStatus {
+  return { path, isFolder: stats.isDirectory(), size: stats.size, modified: stats.mtimeMs };
+}
+
+function withSlashes(path: string): string {
+  return path.replaceAll(sep, "/");
+}

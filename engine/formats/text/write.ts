@@ -1,0 +1,54 @@
+import { PermanentError } from "../../errors";
+import type { FileSystem, PartWriter, WritableFile } from "../contract";
+import { gzipInto } from "../gzip";
+import { KB } from "../limits";
+import { show } from "../messages";
+import type { SaveOptions } from "../options";
+import { PartFile } from "../part-file";
+
+const BATCH_LENGTH = 64 * KB;
+
+/** Writes one line of UTF-8 for each record. */
+export class LineWriter implements PartWriter {
+  private readonly file: PartFile;
+  private readonly target: WritableFile;
+  private batch = "";
+  private isAtStart = true;
+
+  constructor(
+    fs: FileSystem,
+    path: string,
+    { compression }: SaveOptions,
+    private readonly lineOf: (record: unknown) => string,
+  ) {
+    this.file = new PartFile(fs, path);
+    this.target = compression === "gzip" ? gzipInto(this.file) : this.file;
+  }
+
+  write(record: unknown): void {
+    this.batch += this.lineOf(record) + "\n";
+    if (this.batch.length >= BATCH_LENGTH) this.flush();
+  }
+
+  finish(): Promise<number> {
+    this.flush();
+    this.target.close();
+    return Promise.resolve(this.file.size);
+  }
+
+  abandon(): void {
+    this.file.close();
+  }
+
+  private flush(): void {
+    const { batch } = this;
+    if (!batch.isWellFormed()) {
+      const line = batch.split("\n").find((text) => !text.isWellFormed());
+      throw new PermanentError(`Cannot save ${show(line)}: it holds half of a character (a lone surrogate).`);
+    }
+    // Readers drop one byte-order mark, so a first record that starts with that character needs two.
+    this.target.write(Buffer.from(this.isAtStart && batch.startsWith("\ufeff") ? `\ufeff${batch}` : batch));
+    this.batch = "";
+    this.isAtStart = false;
+  }
+}

@@ -1,0 +1,42 @@
+// What the writers need to know about the values in records.
+import { PermanentError } from "../errors";
+import { show } from "./messages";
+
+/** Thrown from deep within a record, with what the format cannot hold as its message. */
+export class UnfitValue extends Error {
+  in(record: unknown, format: string): PermanentError {
+    return new PermanentError(
+      `Cannot save the record ${show(record)}: ${format} cannot hold ${this.message}. Convert it with map first.`,
+    );
+  }
+}
+
+/** Whether all of a value is in its own fields, as for an object literal or an instance of the user's class. */
+export function isPlainData(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.getPrototypeOf(value) === Object.prototype || kindOf(value) === "Object";
+}
+
+export function describeValue(value: unknown): string {
+  if (typeof value === "number") return `the number ${value}`;
+  if (value instanceof Date && Number.isNaN(value.getTime())) return "an invalid Date";
+  return `a value of type ${kindOf(value)}`;
+}
+
+/** Sets an own field, whatever its name. */
+export function setField(record: Record<string, unknown>, name: string, value: unknown): void {
+  if (name !== "__proto__") record[name] = value;
+  else Object.defineProperty(record, name, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** A record as a row of a table. The items of an array are named `_1`, `_2`… as in Spark, or else by `names`. */
+export function asRow(record: unknown, names?: readonly string[]): Record<string, unknown> {
+  if (isPlainData(record)) return record;
+  if (!Array.isArray(record)) return { [names?.[0] ?? "value"]: record };
+  if (names && record.length > names.length) throw new UnfitValue("more items than `columns` has names");
+  return Object.fromEntries(Array.from(record, (item, index) => [names?.[index] ?? `_${index + 1}`, item]));
+}
+
+function kindOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
