@@ -1,0 +1,72 @@
+import type { Site } from "../../../engine/plan/graph";
+import { OVERRIDES, type Failure, type RunEvent } from "../../../engine/plan/events";
+import { Run } from "../../run/run";
+import { EXIT } from "../exit";
+import { inputFile, writeOutput } from "../files";
+import { EditorLink } from "../supervisor/editor-link";
+import { JobProcess, type Ending } from "../supervisor/job-process";
+import { relaySignals } from "../supervisor/signals";
+
+export interface RunOptions {
+  readonly master?: string;
+  readonly memory?: string;
+  readonly report?: string;
+  readonly until?: Site;
+  readonly inspect?: boolean;
+}
+
+export type Outcome = "done" | "failed" | "cancelled";
+
+/**
+ * Runs a job in a process of its own, and gives the exit code. Whatever only some runs need is imported
+ * when it is needed, since the start of every run waits for this file.
+ */
+export async function run(file: string, args: readonly string[], options: RunOptions): Promise<number> {
+  const entry = inputFile(file);
+  const until = options.until && { ...options.until, file: inputFile(options.until.file) };
+  // A report that cannot be written is better known now than after an hour's work.
+  if (options.report) writeOutput(options.report, "");
+
+  const state = new Run();
+  const editor = process.connected ? new EditorLink(() => job.stop()) : undefined;
+  const showsProgress = process.stderr.isTTY && process.env.TERM !== "dumb";
+  const observe = (event: RunEvent): void => {
+    state.apply(event);
+    editor?.send(event);
+  };
+  const job = new JobProcess({
+    entry,
+    args,
+    inspect: options.inspect ?? false,
+    env: overridesOf(options),
+    settings: { until, showsProgress, wantsFacts: Boolean(editor ?? options.report) },
+    observe,
+  });
+  relaySignals(job);
+  const progress = showsProgress ? (await import("../supervisor/progress")).showProgress(state) : undefined;
+
+  const ending = await job.ended;
+  progress?.stop();
+  const crash = await reportCrash(ending, state);
+  if (crash) observe({ type: "run-failed", time: Date.now(), failure: crash });
+  const outcome = ending.stopped ? "cancelled" : ending.code === EXIT.done ? "done" : "failed";
+  state.end(outcome);
+  await editor?.close();
+
+  if (options.report) {
+    const { reportOf } = await import("../supervisor/report");
+    writeOutput(options.report, `${JSON.stringify(reportOf(state, outcome), null, 2)}\n`);
+  }
+  if (ending.stopped) return EXIT.interrupted;
+  return crash ? EXIT.failed : ending.code!;
+}
+
+function overridesOf({ master, memory }: RunOptions): NodeJS.ProcessEnv {
+  return { ...(master && { [OVERRIDES.master]: master }), ...(memory && { [OVERRIDES.memory]: memory }) };
+}
+
+/** Speaks for a process that died without the chance to say why. */
+async function reportCrash(ending: Ending, state: Run): Promise<Failure | undefined> {
+  if (ending.stopped || ending.code === EXIT.done) return undefined;
+  return (await import("../supervisor/crash")).reportCrash(ending, state);
+}

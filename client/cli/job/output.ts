@@ -1,0 +1,33 @@
+// How the job's own stdout and stderr behave.
+/** Erases from the cursor to the end of the screen, which is where the supervisor draws. */
+const ERASE_BELOW = "\x1b[J";
+
+interface NativeStream {
+  _handle?: { setBlocking?(blocking: boolean): void };
+}
+
+/**
+ * Node queues what a pipe cannot take at once, and drops the queue on `process.exit`. Written
+ * synchronously, nothing is lost when a job fails or is cut short, and a slow reader slows the job
+ * instead of filling its memory.
+ */
+export function makeOutputSynchronous(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    (stream as NativeStream)._handle?.setBlocking?.(true);
+  }
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has seen enough. The job goes on, since it may still have files to save.
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+/** Keeps what the job prints from landing on top of the progress bars, which are then drawn again. */
+export function eraseProgressBeforeOutput(): void {
+  for (const stream of [process.stdout, process.stderr].filter((each) => each.isTTY)) {
+    const write = stream.write.bind(stream) as (...args: unknown[]) => boolean;
+    stream.write = (...args: unknown[]) => {
+      write(ERASE_BELOW);
+      return write(...args);
+    };
+  }
+}

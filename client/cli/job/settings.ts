@@ -1,0 +1,17 @@
+// What the supervisor and the job's process agree on.
+import type { Site } from "../../../engine/plan/graph";
+
+/** The environment variable that holds the `JobSettings`, as JSON. */
+export const SETTINGS_VARIABLE = "STAGELIGHT_RUN";
+
+/** The descriptor on which the job's process writes each `RunEvent`, as a line of JSON. */
+export const EVENTS_DESCRIPTOR = 3;
+
+export interface JobSettings {
+  /** The action after which the program is stopped. */
+  readonly until?: Site;
+  /** Whether the supervisor draws progress bars on the terminal. */
+  readonly showsProgress: boolean;
+  /** Whether someone reads the facts that cost time to gather, such as sample records. */
+  readonly wantsFacts: boolean;
+}

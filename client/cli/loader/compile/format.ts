@@ -1,0 +1,63 @@
+// Whether a file is an ES module or CommonJS. Its own text decides, not the nearest package.json.
+import ts from "typescript";
+import type { CompiledModule, CompileRequest } from "../compiled";
+import { descendants, valuesDeclaredBy } from "./tree";
+
+export interface ModuleSurvey {
+  readonly awaitsAtTopLevel: boolean;
+  /** Whether it has `export =`, or assigns to `module.exports` or `exports`. */
+  readonly exportsAsCommonJs: boolean;
+  /** The names that CommonJS provides, where it uses them without declaring them at its top level. */
+  readonly commonJsNames: ReadonlySet<string>;
+}
+
+const COMMONJS_NAMES = new Set(["require", "module", "exports", "__dirname", "__filename"]);
+
+export function surveyModule(source: ts.SourceFile): ModuleSurvey {
+  const declared = new Set(source.statements.flatMap(valuesDeclaredBy));
+  const commonJsNames = new Set<string>();
+  let exportsAsCommonJs = source.statements.some(
+    (each) => ts.isExportAssignment(each) && each.isExportEquals,
+  );
+
+  for (const node of descendants(source)) {
+    if (ts.isExternalModuleReference(node)) commonJsNames.add("require");
+    if (!ts.isIdentifier(node) || !COMMONJS_NAMES.has(node.text) || declared.has(node.text)) continue;
+    if (ts.isPropertyAccessExpression(node.parent) && node.parent.name === node) continue;
+    commonJsNames.add(node.text);
+    exportsAsCommonJs ||= /^(module\.exports|exports\.)/.test(assignedThrough(node) ?? "");
+  }
+  const topLevel = [...descendants(source, (node) => !ts.isFunctionLike(node))];
+  return { awaitsAtTopLevel: topLevel.some(awaits), exportsAsCommonJs, commonJsNames };
+}
+
+export function formatOf(
+  source: ts.SourceFile,
+  { awaitsAtTopLevel, exportsAsCommonJs, commonJsNames }: ModuleSurvey,
+  loadedBy: CompileRequest["loadedBy"],
+): CompiledModule["format"] {
+  if (loadedBy === "require" || /\.c[jt]s$/.test(source.fileName)) return "commonjs";
+  if (awaitsAtTopLevel || /\.m[jt]s$/.test(source.fileName)) return "module";
+  if (exportsAsCommonJs) return "commonjs";
+  // The entry of a CommonJS project often asks whether `require.main === module`, beside its imports.
+  if (commonJsNames.has("module") && /\brequire\.main\b/.test(source.text)) return "commonjs";
+  return ts.isExternalModule(source) ? "module" : "commonjs";
+}
+
+/** For `a` in `a.b.c = x`, the text `a.b.c`. */
+function assignedThrough(name: ts.Identifier): string | undefined {
+  let target: ts.Node = name;
+  while (ts.isPropertyAccessExpression(target.parent)) target = target.parent;
+  const { parent } = target;
+  const isAssigned =
+    ts.isBinaryExpression(parent) &&
+    parent.left === target &&
+    parent.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+  return isAssigned ? target.getText() : undefined;
+}
+
+function awaits(node: ts.Node): boolean {
+  if (ts.isForOfStatement(node)) return node.awaitModifier !== undefined;
+  if (ts.isVariableDeclarationList(node)) return node.getText().startsWith("await");
+  return ts.isAwaitExpression(node);
+}

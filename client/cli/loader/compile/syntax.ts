@@ -1,0 +1,36 @@
+// Syntax errors, each with its place in the user's file.
+import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { parse, type Position, type Program } from "acorn";
+import ts from "typescript";
+import type { Site } from "../../../../engine/plan/graph";
+import type { CompiledModule } from "../compiled";
+import { siteAt } from "./tree";
+
+/** Throws the first error only, since the rest mostly follow from it. */
+export function checkSource(diagnostics: readonly ts.Diagnostic[], file: string): void {
+  const first = diagnostics.find((diagnostic) => diagnostic.file);
+  if (!first) return;
+  const message = ts.flattenDiagnosticMessageText(first.messageText, "\n");
+  throw syntaxError(message, siteAt(first.file!, first.start ?? 0, file));
+}
+
+/**
+ * TypeScript leaves some mistakes, such as a `const` declared twice, to its type checker. Node would
+ * refuse them too, but without saying where.
+ */
+export function checkOutput(code: string, format: CompiledModule["format"], file: string): Program {
+  try {
+    return parse(code, { ecmaVersion: "latest", sourceType: format });
+  } catch (error) {
+    const { message, loc } = error as SyntaxError & { loc?: Position };
+    if (!loc) throw error;
+    const map = new TraceMap(Buffer.from(code.slice(code.lastIndexOf(",") + 1), "base64").toString());
+    const { line, column } = originalPositionFor(map, loc);
+    const site = { file, line: line ?? 1, column: (column ?? 0) + 1 };
+    throw syntaxError(message.replace(/ \(\d+:\d+\)$/, "."), site);
+  }
+}
+
+export function syntaxError(message: string, site: Site): SyntaxError {
+  return Object.assign(new SyntaxError(message), { site });
+}

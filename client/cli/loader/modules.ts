@@ -1,0 +1,51 @@
+// The user's modules, compiled: from memory, else from the disk cache, else by the compiler.
+import { readFileSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { throughCache } from "./cache";
+import type { CompiledModule, CompileRequest } from "./compiled";
+import { isSource, TYPESCRIPT, type Program } from "./program";
+import { projectOf } from "./project";
+import { findSource } from "./resolve";
+
+/** JavaScript with a source map is another compiler's output. Compiling it again would lose that map. */
+const SOURCE_MAP_COMMENT = /^\/\/# sourceMappingURL=/m;
+
+const modules = new Map<string, CompiledModule | undefined>();
+
+/** `undefined` for a file that is left to Node. */
+export function compiledModule(
+  file: string,
+  loadedBy: CompileRequest["loadedBy"],
+  program: Program,
+): CompiledModule | undefined {
+  if (!isSource(file, program)) return undefined;
+  const key = `${loadedBy} ${file}`;
+  if (!modules.has(key)) modules.set(key, readModule(file, loadedBy));
+  return modules.get(key);
+}
+
+/** Whether a module's export of that name is a type alone, be it the module's own or from an `export *`. */
+export function exportsType(file: string, name: string, program: Program): boolean {
+  const files = new Set([file]);
+  for (const each of files) {
+    const compiled = compiledModule(each, "import", program);
+    if (compiled?.exportedTypes.includes(name)) return true;
+    for (const { specifier, reexportsAll } of compiled?.imports ?? []) {
+      const source = reexportsAll && findSource(specifier, each);
+      if (source) files.add(realpathSync(source));
+    }
+  }
+  return false;
+}
+
+function readModule(file: string, loadedBy: CompileRequest["loadedBy"]): CompiledModule | undefined {
+  const text = new TextDecoder().decode(readFileSync(file));
+  if (!TYPESCRIPT.test(file) && SOURCE_MAP_COMMENT.test(text)) return undefined;
+  return throughCache({ file, text, loadedBy, options: projectOf(file).options }, compile);
+}
+
+/** Loading the compiler takes longer than the whole of a small job, so it waits until the cache misses. */
+function compile(request: CompileRequest): CompiledModule {
+  const compiler = createRequire(__filename)("./compiler.cjs") as typeof import("./compile");
+  return compiler.compile(request);
+}

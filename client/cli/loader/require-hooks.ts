@@ -1,0 +1,37 @@
+// What `require` does in a job. Node 20 has no public hooks for it, so this uses the customary private ones.
+import Module from "node:module";
+import { compiledModule } from "./modules";
+import { isSource, type Program } from "./program";
+import { findSource } from "./resolve";
+
+interface LoadingModule {
+  readonly filename?: string | null;
+  _compile(code: string, file: string, format: "commonjs"): void;
+}
+
+interface CommonJsLoader {
+  _resolveFilename: (request: string, parent: LoadingModule | null | undefined, ...rest: unknown[]) => string;
+  _extensions: Record<string, (module: LoadingModule, file: string) => void>;
+}
+
+export function hookRequire(program: Program): void {
+  const loader = Module as unknown as CommonJsLoader;
+
+  const resolveAsNode = loader._resolveFilename;
+  loader._resolveFilename = (request, parent, ...rest) => {
+    if (request === "stagelight") return program.library.require;
+    const importer = parent?.filename;
+    const source = importer && isSource(importer, program) ? findSource(request, importer) : undefined;
+    return resolveAsNode.call(loader, source ?? request, parent, ...rest);
+  };
+
+  // Node hands every extension that it does not know to the handler of ".js".
+  const loadAsNode = loader._extensions[".js"]!;
+  for (const extension of [".js", ".ts"]) {
+    loader._extensions[extension] = (module, file) => {
+      const compiled = compiledModule(file, "require", program);
+      if (compiled) module._compile(compiled.code, file, "commonjs");
+      else loadAsNode(module, file);
+    };
+  }
+}

@@ -1,0 +1,44 @@
+// Finds the file that an import means to TypeScript. Whatever is not found here is left to Node.
+import { isBuiltin } from "node:module";
+import path from "node:path";
+import { isFile } from "../files";
+import { TYPESCRIPT } from "./program";
+import { projectOf } from "./project";
+
+const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".json", ".mts", ".mjs", ".cts", ".cjs"];
+const TYPESCRIPT_TWINS: Record<string, string[]> = {
+  ".js": [".ts", ".tsx"],
+  ".jsx": [".tsx"],
+  ".mjs": [".mts"],
+  ".cjs": [".cts"],
+};
+
+export function findSource(specifier: string, importer: string): string | undefined {
+  if (isBuiltin(specifier)) return undefined;
+  if (/^\.\.?(\/|$)/.test(specifier) || path.isAbsolute(specifier)) {
+    const target = path.resolve(path.dirname(importer), specifier);
+    const namesFolder = /(^|\/)\.{0,2}$/.test(specifier);
+    return namesFolder ? findIndex(target) : findFile(target, importer);
+  }
+  const aliases = projectOf(importer).aliasesOf(specifier);
+  return aliases.map((alias) => findFile(alias, importer)).find(Boolean);
+}
+
+/** The file at a path that may have `.js` for `.ts`, lack its extension, or be a folder. */
+export function findFile(target: string, importer: string): string | undefined {
+  const extension = path.extname(target);
+  const twins = (TYPESCRIPT_TWINS[extension] ?? []).map((twin) => target.slice(0, -extension.length) + twin);
+  // To TypeScript, a ".js" beside its ".ts" is output, and may be stale.
+  const named = TYPESCRIPT.test(importer) ? [...twins, target] : [target, ...twins];
+  return [...named, ...withExtensions(target)].find(isFile) ?? findIndex(target);
+}
+
+function findIndex(folder: string): string | undefined {
+  // A package.json may name another file, and Node knows how to read it.
+  if (isFile(path.join(folder, "package.json"))) return undefined;
+  return withExtensions(path.join(folder, "index")).find(isFile);
+}
+
+function withExtensions(stem: string): string[] {
+  return EXTENSIONS.map((extension) => stem + extension);
+}

@@ -1,0 +1,76 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import path from "node:path";
+import manifest from "../../package.json";
+import type { Site } from "../../engine/plan/graph";
+import type { CheckOptions, ExplainOptions } from "./commands/analysis";
+import { run, type RunOptions } from "./commands/run";
+import { CommandError, EXIT } from "./exit";
+
+/** The commands that need the compiler are built apart, so that `run` starts without it. */
+const analysis = (): Promise<typeof import("./commands/analysis")> => import("./commands/analysis");
+
+const program = new Command("stagelight")
+  .description("Run a data job on all your cores, or see where it will shuffle.")
+  .version(manifest.version)
+  .showHelpAfterError("Add --help to see the usage.")
+  .exitOverride();
+
+program
+  .command("run")
+  .description("run a job")
+  .usage("<job> [options] [-- args...]")
+  .argument("<job>", "a TypeScript or JavaScript file")
+  .argument("[args...]", "the job's own arguments, from process.argv[2] on")
+  .option("--master <master>", "local[*], local[N], spark-local[N] or a Spark master URL")
+  .option("--memory <size>", "the budget for shuffle, cache and sort data, such as 512MB")
+  .option("--report <file>", "write what the run did, as JSON")
+  .option("--until <file:line:column>", "stop at the first new action after this one", parseSite)
+  .option("--inspect", "wait for a debugger to attach to the job")
+  .action(async (job: string, args: string[], options: RunOptions) => {
+    process.exitCode = await run(job, args, options);
+  });
+
+program
+  .command("explain")
+  .description("print labels and stages without running anything")
+  .argument("<files...>", "the jobs to explain")
+  .addOption(new Option("--json", "print them as JSON").conflicts(["mermaid", "html"]))
+  .addOption(new Option("--mermaid", "print the stages as a Mermaid chart").conflicts("html"))
+  .option("--html <file>", "write the DAG panel as one page")
+  .action(async (files: string[], options: ExplainOptions) => {
+    process.exitCode = (await analysis()).explain(files, options);
+  });
+
+program
+  .command("check")
+  .description("print diagnostics, and fail if one is an error")
+  .argument("<files...>", "the jobs to check")
+  .option("--json", "print them as JSON")
+  .action(async (files: string[], options: CheckOptions) => {
+    process.exitCode = (await analysis()).check(files, options);
+  });
+
+program
+  .command("lsp")
+  .description("start the language server on stdio")
+  // Editors add these of their own accord.
+  .addOption(new Option("--stdio").hideHelp())
+  .addOption(new Option("--clientProcessId <id>").hideHelp())
+  .action(async () => (await analysis()).startServer());
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  } else {
+    console.error(error instanceof CommandError ? `error: ${error.message}` : error);
+    process.exitCode = EXIT.failed;
+  }
+  // An open channel to an editor would keep the process alive.
+  if (process.connected) process.disconnect();
+});
+
+function parseSite(text: string): Site {
+  const [, file, line, column] = /^(.+):(\d+):(\d+)$/.exec(text) ?? [];
+  if (!file) throw new InvalidArgumentError("Give the place of an action's name, such as job.ts:12:26.");
+  return { file: path.resolve(file), line: Number(line), column: Number(column) };
+}

@@ -1,0 +1,60 @@
+// What `run --report` writes: the shape that `explain --json` predicts, as observed, with the run's metrics.
+import { siteKey, type Site } from "../../../engine/plan/graph";
+import { summarise, type Report } from "../../../engine/plan/report";
+import { factsBySite } from "../../run/facts";
+import { findingsOf } from "../../run/findings";
+import type { Run } from "../../run/run";
+import { durationOf, type JobState, type StageState } from "../../run/state";
+import type { Outcome } from "../commands/run";
+import { withRelativeFile } from "../files";
+import { nameStage } from "./stage-names";
+
+export function reportOf(run: Run, outcome: Outcome): Report & Record<string, unknown> {
+  const { transformations, jobs } = summarise(run.graph());
+  const facts = factsBySite(run);
+  return {
+    transformations: transformations.map((entry) => {
+      const { evaluations, records, partial, shuffledBytes } = facts.get(siteKey(entry))!;
+      return { ...withRelativeFile(entry), evaluations, records, partial, shuffledBytes };
+    }),
+    jobs: jobs.map(withRelativeFile),
+    diagnostics: [],
+    outcome,
+    failure: run.failure ? flattenSite(run.failure) : null,
+    context: run.context ?? null,
+    executions: [...run.jobs.values()].map((job) => executionOf(run, job)),
+    findings: findingsOf(run).map(({ site, kind, message, advice }) =>
+      flattenSite({ site, kind, message, advice }),
+    ),
+    cache: run.cache.map(({ node, ...use }) => flattenSite({ site: run.nodes.get(node)?.site, ...use })),
+    accumulators: run.accumulators.map(({ site, value }) => flattenSite({ site, value })),
+    skippedRecords: run.skippedRecords,
+  };
+}
+
+function executionOf(run: Run, job: JobState): object {
+  return flattenSite({
+    site: job.info.site,
+    action: job.info.action,
+    status: job.status,
+    milliseconds: durationOf(job, run.now),
+    stages: job.stages.map((stage) => stageOf(run, stage)),
+  });
+}
+
+function stageOf(run: Run, stage: StageState): object {
+  return flattenSite({
+    ...nameStage(run, stage.info),
+    helper: stage.info.helper,
+    status: stage.status,
+    milliseconds: durationOf(stage, run.now),
+    tasks: stage.done,
+    failedAttempts: stage.failed,
+    ...stage.totals,
+  });
+}
+
+/** In a report, every entry gives its place in the same three fields. */
+function flattenSite<T extends { readonly site?: Site }>({ site, ...fields }: T): object {
+  return { ...(site && withRelativeFile(site)), ...fields };
+}
