@@ -4,7 +4,7 @@ import manifest from "../../package.json";
 import type { Site } from "../../engine/plan/graph";
 import type { CheckOptions, ExplainOptions } from "./commands/analysis";
 import { run, type RunOptions } from "./commands/run";
-import { CommandError, EXIT } from "./exit";
+import { EXIT, isCommandError } from "./exit";
 
 /** The commands that need the compiler are built apart, so that `run` starts without it. */
 const analysis = (): Promise<typeof import("./commands/analysis")> => import("./commands/analysis");
@@ -23,7 +23,7 @@ program
   .argument("[args...]", "the job's own arguments, from process.argv[2] on")
   .option("--master <master>", "local[*], local[N], spark-local[N] or a Spark master URL")
   .option("--memory <size>", "the budget for shuffle, cache and sort data, such as 512MB")
-  .option("--report <file>", "write what the run did, as JSON")
+  .option("--report <file>", "write what the run did, as JSON", parseOutput)
   .option("--until <file:line:column>", "stop at the first new action after this one", parseSite)
   .option("--inspect", "wait for a debugger to attach to the job")
   .action(async (job: string, args: string[], options: RunOptions) => {
@@ -36,7 +36,7 @@ program
   .argument("<files...>", "the jobs to explain")
   .addOption(new Option("--json", "print them as JSON").conflicts(["mermaid", "html"]))
   .addOption(new Option("--mermaid", "print the stages as a Mermaid chart").conflicts("html"))
-  .option("--html <file>", "write the DAG panel as one page")
+  .option("--html <file>", "write the DAG panel as one page", parseOutput)
   .action(async (files: string[], options: ExplainOptions) => {
     process.exitCode = (await analysis()).explain(files, options);
   });
@@ -62,7 +62,7 @@ program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
   } else {
-    console.error(error instanceof CommandError ? `error: ${error.message}` : error);
+    console.error(isCommandError(error) ? `error: ${error.message}` : error);
     process.exitCode = EXIT.failed;
   }
   // An open channel to an editor would keep the process alive.
@@ -73,4 +73,10 @@ function parseSite(text: string): Site {
   const [, file, line, column] = /^(.+):(\d+):(\d+)$/.exec(text) ?? [];
   if (!file) throw new InvalidArgumentError("Give the place of an action's name, such as job.ts:12:26.");
   return { file: path.resolve(file), line: Number(line), column: Number(column) };
+}
+
+/** Someone who takes `--html` for a plain flag must not lose the job that they named after it. */
+function parseOutput(file: string): string {
+  if (!/\.[cm]?[jt]sx?$/.test(file)) return file;
+  throw new InvalidArgumentError("It names the file to write, and this one looks like source code.");
 }

@@ -5,7 +5,7 @@ import type { StageState } from "../../run/state";
 import { formatSite } from "../files";
 import { painterFor, printable } from "../text";
 import type { Ending } from "./job-process";
-import { nameStage } from "./stage-names";
+import { nameRunStage } from "../stage-names";
 
 /** Node's exit codes for a top-level `await` that never settles, and for an abort on Windows. */
 const NODE_EXIT = { unsettledAwait: 13, aborted: 134 };
@@ -29,7 +29,7 @@ export function reportCrash(ending: Ending, run: Run): Failure | undefined {
   const stages = running.map((stage) => `  Running: ${describeStage(run, stage)}`);
   const message = [cause, ...stages, advice ?? []].flat().join("\n");
   process.stderr.write(`${painterFor(process.stderr)(["red", "bold"], "Error")}: ${printable(message)}\n`);
-  return { name: "Error", message, site: running[0] && nameStage(run, running[0].info).site };
+  return { name: "Error", message, site: running[0] && nameRunStage(running[0].info, run).site };
 }
 
 function diagnose(
@@ -57,6 +57,6 @@ function diagnose(
 }
 
 function describeStage(run: Run, { info, done, total }: StageState): string {
-  const { name, site } = nameStage(run, info);
+  const { name, site } = nameRunStage(info, run);
   return `${name}${site ? ` at ${formatSite(site)}` : ""}, with ${done} of ${total} tasks done`;
 }

@@ -4,7 +4,7 @@ import { countOf, formatDuration } from "../../run/format";
 import type { Run } from "../../run/run";
 import { durationOf, type StageState } from "../../run/state";
 import { painterFor, printable, type Paint } from "../text";
-import { nameStage } from "./stage-names";
+import { nameRunStage } from "../stage-names";
 
 const FRAME_MILLISECONDS = 100;
 const MOST_ROWS = 10;
@@ -66,7 +66,7 @@ function stageRow(run: Run, stage: StageState, paint: Paint): string {
   const tasks = status === "skipped" ? "skipped" : `${done}/${total}`;
   const time = status === "skipped" ? "" : formatDuration(durationOf(stage, Date.now()));
   const retries = failed > 0 ? paint("yellow", `  ${countOf(failed, "failed attempt")}`) : "";
-  const { name, site } = nameStage(run, stage.info);
+  const { name, site } = nameRunStage(stage.info, run);
   const place = site ? paint("dim", `  ${oneLine(path.basename(site.file))}:${site.line}`) : "";
   return `${bar} ${tasks.padStart(9)} ${time.padStart(7)}  ${oneLine(name)}${place}${retries}`;
 }

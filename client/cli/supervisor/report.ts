@@ -7,7 +7,7 @@ import type { Run } from "../../run/run";
 import { durationOf, type JobState, type StageState } from "../../run/state";
 import type { Outcome } from "../commands/run";
 import { withRelativeFile } from "../files";
-import { nameStage } from "./stage-names";
+import { nameRunStage } from "../stage-names";
 
 export function reportOf(run: Run, outcome: Outcome): Report & Record<string, unknown> {
   const { transformations, jobs } = summarise(run.graph());
@@ -44,7 +44,7 @@ function executionOf(run: Run, job: JobState): object {
 
 function stageOf(run: Run, stage: StageState): object {
   return flattenSite({
-    ...nameStage(run, stage.info),
+    ...nameRunStage(stage.info, run),
     helper: stage.info.helper,
     status: stage.status,
     milliseconds: durationOf(stage, run.now),

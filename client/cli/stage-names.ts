@@ -1,0 +1,31 @@
+import type { StageInfo } from "../../engine/plan/events";
+import type { LineageJob, LineageNode, Site } from "../../engine/plan/graph";
+import type { Run } from "../run/run";
+
+/** A longer stage is named by its first call and its last ones. */
+const MOST_CALLS = 5;
+
+export interface StageName {
+  /** Its calls, such as `textFile → map → reduceByKey`. The last is the shuffle or action that it works for. */
+  readonly name: string;
+  /** The place of that last call. */
+  readonly site?: Site;
+}
+
+export function nameStage(
+  { nodes, feeds, helper }: Pick<StageInfo, "nodes" | "feeds" | "helper">,
+  job: LineageJob | undefined,
+  nodesById: ReadonlyMap<number, LineageNode>,
+): StageName {
+  const steps = nodes.flatMap((id) => nodesById.get(id) ?? []).filter((node) => node.kind !== "internal");
+  const fed = feeds && nodesById.get(feeds.node);
+  const goal = fed && fed.kind !== "internal" ? fed : { op: helper ?? job?.action, site: job?.site };
+
+  const calls = [...steps.map((node) => node.op), goal.op ?? []].flat();
+  const shown = calls.length > MOST_CALLS ? [calls[0], "…", ...calls.slice(2 - MOST_CALLS)] : calls;
+  return { name: shown.join(" → "), site: goal.site };
+}
+
+export function nameRunStage(stage: StageInfo, run: Run): StageName {
+  return nameStage(stage, run.jobs.get(stage.job)?.info, run.nodes);
+}
