@@ -8,7 +8,10 @@ import { formatSite, relativePath } from "../files";
 import { nameStage } from "../stage-names";
 import { printable, type Paint } from "../text";
 
-const COLOURS = { narrow: "green", wide: "yellow", depends: "magenta" } as const satisfies Record<Dependency, string>;
+const COLOURS = { narrow: "green", wide: "yellow", depends: "magenta" } as const satisfies Record<
+  Dependency,
+  string
+>;
 
 /** A loop can make hundreds of stages; the first of them show its pattern. */
 const MOST_STAGES = 12;
@@ -43,7 +46,8 @@ function layoutOf({ partitions, partitioner }: TransformationEntry): string {
 function listStages(site: Site, jobs: readonly LineageJob[], graph: LineageGraph, paint: Paint): string[] {
   const job = jobs[0]!;
   const heading = `${printable(formatSite(site))}  ${paint("bold", job.action)}`;
-  if (jobs.some(({ stages }) => stages === null)) return [`${heading}  its stages are not known before the run`];
+  if (jobs.some(({ stages }) => stages === null))
+    return [`${heading}  its stages are not known before the run`];
   const counts = jobs.map(({ stages }) => stages!).sort((a, b) => a - b);
   if (counts[0] !== counts.at(-1)) return [`${heading}  ${counts[0]} to ${counts.at(-1)} stages`];
 

@@ -21,7 +21,12 @@ export function predictedReport(analyses: readonly Analysis[]): Report {
 }
 
 export function syntaxErrorsOf({ syntaxErrors }: Analysis): DiagnosticEntry[] {
-  return syntaxErrors.map(({ message, ...site }) => ({ ...site, code: "syntax", severity: "error", message }));
+  return syntaxErrors.map(({ message, ...site }) => ({
+    ...site,
+    code: "syntax",
+    severity: "error",
+    message,
+  }));
 }
 
 export function printJson({ transformations, jobs, diagnostics }: Report): void {

@@ -6,6 +6,9 @@ import { isStagelight, type Program } from "../loader/program";
 /** `at name (file:1:2)` or `at file:1:2`. A file's name may hold brackets too. */
 const FRAME = /^\s+at (?:async )?(?:(?!file:|\/|\w:\\)(.+?) \()?(.+):(\d+):(\d+)\)?$/;
 
+/** How Node opens the stack of an import that does not link: `file:1`, that line's code, and a caret. */
+const EXCERPT = /^(.+):(\d+)\n.*\n([ \t]*)\^/;
+
 export interface Frame {
   readonly name?: string;
   readonly site: Site;
@@ -15,11 +18,23 @@ export interface Frame {
 export function framesOf(thrown: unknown, program: Program): Frame[] {
   const stack = (thrown as Partial<Error> | null | undefined)?.stack;
   if (typeof stack !== "string") return [];
-  return stack.split("\n").flatMap((text) => {
-    const [, name, place = "", line, column] = FRAME.exec(text) ?? [];
-    const file = place.startsWith("file:") ? fileURLToPath(place) : place;
-    if (!path.isAbsolute(file) || isStagelight(file, program)) return [];
-    const site = { file, line: Number(line), column: Number(column) };
-    return [name?.endsWith("<anonymous>") ? { site } : { name, site }];
-  });
+  const excerpt = thrown instanceof SyntaxError ? parseExcerpt(stack) : [];
+  const frames = [...excerpt, ...stack.split("\n").flatMap(parseFrame)];
+  return frames.filter(({ site }) => path.isAbsolute(site.file) && !isStagelight(site.file, program));
+}
+
+function parseFrame(text: string): Frame[] {
+  const [, name, place, line, column] = FRAME.exec(text) ?? [];
+  if (!place) return [];
+  const site = { file: fileOf(place), line: Number(line), column: Number(column) };
+  return [name?.endsWith("<anonymous>") ? { site } : { name, site }];
+}
+
+function parseExcerpt(stack: string): Frame[] {
+  const [, place, line, indent = ""] = EXCERPT.exec(stack) ?? [];
+  return place ? [{ site: { file: fileOf(place), line: Number(line), column: indent.length + 1 } }] : [];
+}
+
+function fileOf(place: string): string {
+  return place.startsWith("file:///") ? fileURLToPath(place) : place;
 }

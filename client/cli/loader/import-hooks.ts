@@ -39,11 +39,13 @@ export class ImportHooks {
       resolve: (specifier, context, next) => {
         if (isRequire(context)) return next(specifier);
         const request = this.request(specifier, context.parentURL);
+        let resolved: ResolveFnOutput;
         try {
-          return request.adapt(next(request.specifier));
+          resolved = next(request.specifier);
         } catch (error) {
-          return request.adapt(next(request.recover(error)));
+          resolved = next(request.recover(error));
         }
+        return request.adapt(resolved);
       },
       load: (url, context, next) => (isRequire(context) ? undefined : this.load(url)) ?? next(url),
     };

@@ -32,7 +32,8 @@ export function isInPackage(file: string): boolean {
 }
 
 export function isStagelight(file: string, { library }: Program): boolean {
-  return [__dirname, path.dirname(library.require)].some((folder) => file.startsWith(folder + path.sep));
+  const folders = [path.dirname(__dirname), path.dirname(library.require)];
+  return folders.some((folder) => file.startsWith(folder + path.sep));
 }
 
 function installedLibrary(entry: string): string | undefined {

@@ -123,7 +123,8 @@ describe("module systems", () => {
         function fill(exports: { a?: number }) { exports.a = 1; return exports; }
         export const filled = fill({});
         console.log(typeof require, __dirname, filled, (await import("./other")).other);`,
-      "other.ts": `export const other = ((exports: any) => (exports.b = 2))({}); export const late = () => import("./job");`,
+      "other.ts": `import { slow } from "./slow"; export const other = ((exports: any) => (exports.b = slow))({});`,
+      "slow.ts": `export const slow = await 2;`,
     });
     expect(result).toEqual(printing("function mine { a: 1 } 2"));
   });

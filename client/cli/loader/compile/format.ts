@@ -1,13 +1,13 @@
 // Whether a file is an ES module or CommonJS. Its own text decides, not the nearest package.json.
 import ts from "typescript";
 import type { CompiledModule, CompileRequest } from "../compiled";
-import { descendants, valuesDeclaredBy } from "./tree";
+import { descendants, namesBoundBy, valuesDeclaredBy } from "./tree";
 
 export interface ModuleSurvey {
   readonly awaitsAtTopLevel: boolean;
   /** Whether it has `export =`, or assigns to `module.exports` or `exports`. */
   readonly exportsAsCommonJs: boolean;
-  /** The names that CommonJS provides, where it uses them without declaring them at its top level. */
+  /** The names that CommonJS provides, where it uses them without declaring them. */
   readonly commonJsNames: ReadonlySet<string>;
 }
 
@@ -24,6 +24,7 @@ export function surveyModule(source: ts.SourceFile): ModuleSurvey {
     if (ts.isExternalModuleReference(node)) commonJsNames.add("require");
     if (!ts.isIdentifier(node) || !COMMONJS_NAMES.has(node.text) || declared.has(node.text)) continue;
     if (ts.isPropertyAccessExpression(node.parent) && node.parent.name === node) continue;
+    if (isShadowed(node)) continue;
     commonJsNames.add(node.text);
     exportsAsCommonJs ||= /^(module\.exports|exports\.)/.test(assignedThrough(node) ?? "");
   }
@@ -42,6 +43,15 @@ export function formatOf(
   // The entry of a CommonJS project often asks whether `require.main === module`, beside its imports.
   if (commonJsNames.has("module") && /\brequire\.main\b/.test(source.text)) return "commonjs";
   return ts.isExternalModule(source) ? "module" : "commonjs";
+}
+
+/** Whether a function or a block around a name declares it. */
+function isShadowed(name: ts.Identifier): boolean {
+  const declaredIn = (scope: ts.Node): string[] => {
+    if (ts.isFunctionLike(scope)) return scope.parameters.flatMap((each) => namesBoundBy(each.name));
+    return ts.isBlock(scope) ? scope.statements.flatMap(valuesDeclaredBy) : [];
+  };
+  return ts.findAncestor(name, (scope) => declaredIn(scope).includes(name.text)) !== undefined;
 }
 
 /** For `a` in `a.b.c = x`, the text `a.b.c`. */

@@ -31,6 +31,6 @@ export function checkOutput(code: string, format: CompiledModule["format"], file
   }
 }
 
-export function syntaxError(message: string, site: Site): SyntaxError {
+function syntaxError(message: string, site: Site): SyntaxError {
   return Object.assign(new SyntaxError(message), { site });
 }

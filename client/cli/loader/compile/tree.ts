@@ -51,7 +51,7 @@ export function importBindingsOf({ importClause }: ts.ImportDeclaration): Map<st
   return bindings;
 }
 
-function namesBoundBy(name: ts.BindingName): string[] {
+export function namesBoundBy(name: ts.BindingName): string[] {
   if (ts.isIdentifier(name)) return [name.text];
   return name.elements.flatMap((element) => (ts.isBindingElement(element) ? namesBoundBy(element.name) : []));
 }
