@@ -11,6 +11,8 @@ export type ToPanel =
   | { type: "run-started" }
   | { type: "events"; events: RunEvent[] }
   | { type: "run-ended"; outcome: "done" | "failed" | "cancelled" }
+  /** The last run is to be forgotten, as it also is when the graph of another file arrives. */
+  | { type: "run-cleared" }
   /** The source was edited since the run. `moved` lists every call that survived: where it ran, and where it is now. */
   | { type: "run-stale"; moved: [from: Site, to: Site][] };
 

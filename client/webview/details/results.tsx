@@ -1,0 +1,73 @@
+import type { JSX } from "preact";
+import type { ResultPreview } from "../../../engine/plan/events";
+import { countOf, formatExact } from "../../run/format";
+import type { JobState } from "../../run/state";
+import { groupBy } from "../model/collections";
+import type { Overlay } from "../model/overlay";
+import { Failures } from "./findings";
+import { JobTitle } from "./parts";
+
+const WITHOUT_RESULT: Record<JobState["status"], string> = {
+  running: "The result appears here when the job is done.",
+  done: "",
+  failed: "The job failed.",
+  cancelled: "The job was cancelled.",
+};
+
+/** The result of each action on show; of its last call, if it had several. */
+export function Results({ overlay: { observation, jobs } }: { overlay: Overlay }): JSX.Element {
+  const sections = [...groupBy(jobs, (job) => observation.actionKeyOf(job))].map(([key, calls]) => {
+    const job = calls.at(-1)!;
+    return (
+      <section key={key} class="result">
+        <h2>
+          <JobTitle job={job} observation={observation} />
+          {calls.length > 1 && <small> the last of {countOf(calls.length, "call")}</small>}
+        </h2>
+        {job.result ? <Preview result={job.result} /> : <p class="hint">{WITHOUT_RESULT[job.status]}</p>}
+        {job.status === "failed" && <Failures observation={observation} jobs={[job]} />}
+      </section>
+    );
+  });
+  return <>{sections}</>;
+}
+
+function Preview({ result: { summary, table } }: { result: ResultPreview }): JSX.Element {
+  if (!table || table.rows.length === 0) return <p class="value">{summary}</p>;
+  const { columns, rows, totalRows } = table;
+  const numeric = columns.map((_, column) =>
+    rows.every((row) => /^-?[\d.]+(e[+-]?\d+|n)?$/.test(row[column] ?? "")),
+  );
+  const classOf = (column: number): string | undefined => (numeric[column] ? "numeric" : undefined);
+  return (
+    <>
+      <table aria-label="Result">
+        <thead>
+          <tr>
+            {columns.map((name, column) => (
+              <th key={column} class={classOf(column)}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              {row.map((cell, column) => (
+                <td key={column} class={classOf(column)}>
+                  {cell}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <p class="hint">
+        {rows.length < totalRows
+          ? `The first ${rows.length} of ${formatExact(totalRows)} rows`
+          : countOf(totalRows, "row")}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,170 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { countOf, formatBytes, formatCount, formatDuration } from "../../run/format";
+import type { Run } from "../../run/run";
+import { durationOf, largest, type StageState } from "../../run/state";
+import type { Observation } from "../model/observation";
+import { progressOf, type Overlay } from "../model/overlay";
+import { describeChain } from "../model/words";
+import { Icon } from "../shell/icons";
+import { JobTitle, SiteLink, SizeBars } from "./parts";
+import { Totals } from "./totals";
+
+/** A longer table keeps the stages that are running, failed or slowest. */
+const MOST_ROWS = 100;
+
+export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
+  const { observation, jobs } = overlay;
+  const { now } = observation.run;
+  const [choice, setChoice] = useState<StageState | null>();
+  const all = jobs.flatMap((job) => job.stages);
+  const weight = (stage: StageState): number =>
+    stage.status === "running" || stage.status === "failed" ? Number.MAX_VALUE : durationOf(stage, now);
+  const kept = new Set(all.toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST_ROWS));
+  const slowest = largest(all, (stage) => durationOf(stage, now));
+  const open = choice === undefined && observation.outcome !== "running" ? slowest : choice;
+
+  return (
+    <>
+      <table class="stages">
+        <thead>
+          <tr>
+            {["Stage", "Time", "In", "Out", "Shuffled in", "Spilled"].map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        {jobs.map((job, index) => {
+          const stages = job.stages.filter((stage) => kept.has(stage));
+          return (
+            stages.length > 0 && (
+              <tbody key={job.info.id}>
+                {jobs.length > 1 && (
+                  <tr class="job">
+                    <th colSpan={6}>
+                      Job {index + 1}: <JobTitle job={job} observation={observation} />
+                    </th>
+                  </tr>
+                )}
+                {stages.map((stage) => (
+                  <StageRows
+                    key={stage.info.id}
+                    {...{ stage, observation }}
+                    longest={durationOf(slowest!, now)}
+                    open={stage === open}
+                    onToggle={() => setChoice(stage === open ? null : stage)}
+                  />
+                ))}
+              </tbody>
+            )
+          );
+        })}
+      </table>
+      {all.length > kept.size && (
+        <p class="hint">
+          These are the {MOST_ROWS} slowest of {countOf(all.length, "stage")}.
+        </p>
+      )}
+      <Totals overlay={overlay} />
+    </>
+  );
+}
+
+interface RowProps {
+  readonly stage: StageState;
+  readonly observation: Observation;
+  readonly longest: number;
+  readonly open: boolean;
+  readonly onToggle: () => void;
+}
+
+function StageRows({ stage, observation, longest, open, onToggle }: RowProps): JSX.Element {
+  const { run } = observation;
+  const { status, totals } = stage;
+  const time = durationOf(stage, run.now);
+  const share = status === "running" ? progressOf([stage], run.now).share : time / (longest || 1);
+  const chain = describeChain(stage.info.nodes.map((id) => run.nodes.get(id)?.op ?? "?"));
+  return (
+    <>
+      <tr class={status}>
+        <th>
+          <button aria-expanded={open} onClick={onToggle}>
+            <Icon name={status} />
+            <span>
+              {observation.nameOf(stage)} <small>{describeTasks(stage)}</small>
+            </span>
+            <code title={chain}>{chain}</code>
+          </button>
+        </th>
+        {status === "skipped" ? (
+          <td colSpan={5} class="muted">
+            Its output was already there.
+          </td>
+        ) : (
+          <>
+            <td>
+              {formatDuration(time)}
+              <span class="meter">
+                <span style={{ width: `${100 * share}%` }} />
+              </span>
+            </td>
+            <Amount records={totals.recordsIn} bytes={totals.bytesIn} />
+            <Amount records={totals.recordsOut} bytes={totals.bytesOut} />
+            <td>{bytesOrDash(totals.shuffleBytesIn)}</td>
+            <td class={totals.spilledBytes > 0 ? "spilled" : undefined}>
+              {bytesOrDash(totals.spilledBytes)}
+            </td>
+          </>
+        )}
+      </tr>
+      {open && status !== "skipped" && (
+        <tr class="more">
+          <td colSpan={6}>
+            <SizeBars sizes={recordsRead(stage, run)} />
+            <SlowestTask stage={stage} observation={observation} />
+          </td>
+        </tr>
+      )}
+    </>
+  );
+}
+
+function Amount({ records, bytes }: { records: number; bytes: number }): JSX.Element {
+  return (
+    <td title={countOf(records, "record")}>
+      {formatCount(records)}
+      <small>{bytesOrDash(bytes)}</small>
+    </td>
+  );
+}
+
+function SlowestTask({ stage, observation }: Pick<RowProps, "stage" | "observation">): JSX.Element | null {
+  const { now, nodes } = observation.run;
+  const task = largest(stage.tasks, (each) => durationOf(each, now));
+  if (!task) return null;
+  return (
+    <p class="muted">
+      The slowest task took {formatDuration(durationOf(task, now))}, on partition {task.partition}. The stage
+      ends at <code>{nodes.get(stage.info.head)?.op}</code>{" "}
+      <SiteLink site={observation.locate(nodes.get(stage.info.head)?.site)} />
+    </p>
+  );
+}
+
+function describeTasks({ status, done, total, failed }: StageState): string {
+  if (status === "skipped") return "skipped";
+  const tasks = `${done < total ? `${formatCount(done)} of ` : ""}${countOf(total, "task")}`;
+  return failed > 0
+    ? `${tasks}, ${formatCount(failed)} ${status === "failed" ? "failed" : "retried"}`
+    : tasks;
+}
+
+function recordsRead({ info, tasks }: StageState, run: Run): (number | undefined)[] {
+  const sizes = Array.from<number | undefined>({ length: run.nodes.get(info.head)?.partitions ?? 0 });
+  for (const { partition, totals } of tasks) if (totals) sizes[partition] = totals.recordsIn;
+  return sizes;
+}
+
+function bytesOrDash(bytes: number): string {
+  return bytes > 0 ? formatBytes(bytes) : "–";
+}

@@ -1,0 +1,108 @@
+import { select } from "d3-selection";
+import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent, type ZoomTransform } from "d3-zoom";
+import { grow, type Box } from "../model/geometry";
+
+const [LEAST_SCALE, MOST_SCALE] = [0.08, 2.5];
+/** A diagram opens no smaller than this, so that it can be read; the rest is a scroll away. */
+const READABLE_SCALE = 0.8;
+const MARGIN = 16;
+
+/** Pans and zooms. The wheel scrolls, as in the editor; with Ctrl, or as a pinch, it zooms. */
+export class Camera {
+  /** Whether the user has moved it since it last framed the diagram. */
+  moved = false;
+  private bounds: Box = { x: 0, y: 0, width: 0, height: 0 };
+  private readonly behaviour = zoom<HTMLElement, unknown>()
+    .scaleExtent([LEAST_SCALE, MOST_SCALE])
+    .clickDistance(4)
+    .wheelDelta(({ deltaY }: WheelEvent) => -Math.sign(deltaY) * Math.min(Math.abs(deltaY) / 60, 0.25))
+    .filter((event: MouseEvent) => (event.type === "wheel" ? event.ctrlKey || event.metaKey : !event.button))
+    .constrain((transform) => this.keepInSight(transform));
+
+  constructor(
+    private readonly element: HTMLElement,
+    onMove: (transform: ZoomTransform) => void,
+  ) {
+    this.behaviour.on("zoom", ({ transform, sourceEvent }: D3ZoomEvent<HTMLElement, unknown>) => {
+      if (sourceEvent) this.moved = true;
+      onMove(transform);
+    });
+    select(element).call(this.behaviour).on("dblclick.zoom", null);
+    element.addEventListener("wheel", (event) => this.scroll(event), { passive: false });
+  }
+
+  /** Tells the camera where the diagram is, and brings it back if an edit took it out of sight. */
+  track(bounds: Box): void {
+    this.bounds = bounds;
+    this.moveTo(this.keepInSight(zoomTransform(this.element)));
+  }
+
+  /** Shows the start of the diagram at a readable size. */
+  frame(): void {
+    this.fitAbove(READABLE_SCALE, false);
+    this.moved = false;
+  }
+
+  fit(): void {
+    this.fitAbove(LEAST_SCALE, true);
+    this.moved = true;
+  }
+
+  zoomBy(factor: number): void {
+    this.behaviour.scaleBy(select(this.element), factor);
+    this.moved = true;
+  }
+
+  pan(right: number, down: number): void {
+    const { k } = zoomTransform(this.element);
+    this.behaviour.translateBy(select(this.element), -right / k, -down / k);
+    this.moved = true;
+  }
+
+  /** Pans as little as it takes to show a box. */
+  reveal(box: Box): void {
+    const transform = zoomTransform(this.element);
+    const { x, y, width, height } = grow(box, MARGIN);
+    const shift = (start: number, length: number, room: number): number =>
+      Math.max(-start, Math.min(0, room - start - length));
+    const right = shift(transform.applyX(x), width * transform.k, this.element.clientWidth);
+    const down = shift(transform.applyY(y), height * transform.k, this.element.clientHeight);
+    this.moveTo(transform.translate(right / transform.k, down / transform.k));
+  }
+
+  private fitAbove(least: number, centred: boolean): void {
+    const { x, y, width, height } = this.bounds;
+    const [across, down] = [this.element.clientWidth - 2 * MARGIN, this.element.clientHeight - 2 * MARGIN];
+    const k = Math.max(least, Math.min(1, across / width, down / height));
+    const left = MARGIN + Math.max(0, (across - k * width) / 2);
+    const top = MARGIN + (centred ? Math.max(0, (down - k * height) / 2) : 0);
+    this.moveTo(zoomIdentity.translate(Math.round(left - k * x), Math.round(top - k * y)).scale(k));
+  }
+
+  private scroll(event: WheelEvent): void {
+    event.preventDefault();
+    if (event.ctrlKey || event.metaKey) return;
+    if (event.shiftKey && event.deltaX === 0) this.pan(event.deltaY, 0);
+    else this.pan(event.deltaX, event.deltaY);
+  }
+
+  /** The diagram's edges stop at the middle of the view, so that it cannot be lost. */
+  private keepInSight({ x, y, k }: ZoomTransform): ZoomTransform {
+    const { bounds, element } = this;
+    const clamp = (offset: number, start: number, length: number, room: number): number =>
+      Math.min(
+        Math.max(offset, Math.min(room / 2, MARGIN + k * length) - k * (start + length)),
+        room / 2 - k * start,
+      );
+    return zoomIdentity
+      .translate(
+        clamp(x, bounds.x, bounds.width, element.clientWidth),
+        clamp(y, bounds.y, bounds.height, element.clientHeight),
+      )
+      .scale(k);
+  }
+
+  private moveTo(transform: ZoomTransform): void {
+    this.behaviour.transform(select(this.element), transform);
+  }
+}

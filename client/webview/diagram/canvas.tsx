@@ -1,0 +1,142 @@
+import { zoomIdentity } from "d3-zoom";
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Card } from "../model/diagram";
+import { grow } from "../model/geometry";
+import { neighbour } from "../model/navigation";
+import type { Scene } from "../model/session";
+import { usePanel } from "../shell/context";
+import { Icon, type IconName } from "../shell/icons";
+import { useSize } from "../shell/size";
+import { Camera } from "./camera";
+import { cardId } from "./card";
+import { Drawing } from "./drawing";
+import { Arrow } from "./edge";
+
+const ZOOM_STEP = 1.25;
+/** Below this scale, cards are drawn without their text. */
+const LEGIBLE_SCALE = 0.35;
+/** How far beyond the visible area the diagram is drawn. */
+const DRAWN_MARGIN = 900;
+const PAN_KEYS: Record<string, [right: number, down: number]> = {
+  ArrowLeft: [-80, 0],
+  ArrowRight: [80, 0],
+  ArrowUp: [0, -80],
+  ArrowDown: [0, 80],
+};
+
+export function Canvas({ scene }: { scene: Scene }): JSX.Element {
+  const { session, host } = usePanel();
+  const { layout, overlay, selected, view } = scene;
+  const viewport = useRef<HTMLDivElement>(null);
+  const camera = useRef<Camera>(null);
+  const [{ x, y, k }, setTransform] = useState(zoomIdentity);
+  const { width, height } = useSize(viewport);
+  const selectedBox = layout.boxOf.get(selected)!;
+  const showSelected = (): void => (session.hasSelection ? camera.current!.reveal(selectedBox) : undefined);
+
+  useLayoutEffect(() => void (camera.current = new Camera(viewport.current!, setTransform)), []);
+  // An edit never frames the diagram anew: only another job does, or a new size if the user has not moved it.
+  useLayoutEffect(() => camera.current!.track(layout.bounds), [layout]);
+  useLayoutEffect(() => camera.current!.frame(), [session.file, view.key]);
+  useLayoutEffect(() => (camera.current!.moved ? undefined : camera.current!.frame()), [width, height]);
+  useLayoutEffect(showSelected, [selectedBox.card.key, view.key, session.hasSelection]);
+
+  const choose = (card: Card, focus: boolean): void => {
+    const { site } = card.step.summary;
+    session.select(card);
+    if (site) host.send({ type: "reveal", site, focus });
+  };
+  const pick = (card: Card): void => {
+    if (layout.boxOf.get(card)!.folded) return session.toggleFold(card.group);
+    choose(card, false);
+    session.showTab("partitions");
+  };
+  const commands: Record<string, () => void> = {
+    Enter: () => choose(selected, true),
+    " ": () => session.toggleFold(selected.group),
+    "+": () => camera.current!.zoomBy(ZOOM_STEP),
+    "=": () => camera.current!.zoomBy(ZOOM_STEP),
+    "-": () => camera.current!.zoomBy(1 / ZOOM_STEP),
+    "0": () => camera.current!.fit(),
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const pan = event.shiftKey && PAN_KEYS[event.key];
+    const next = neighbour(layout, selected, event.key);
+    if (pan) camera.current!.pan(...pan);
+    else if (next) choose(next, false);
+    else if (commands[event.key]) commands[event.key]!();
+    else return;
+    event.preventDefault();
+  };
+
+  const visible = { x: -x / k, y: -y / k, width: width / k, height: height / k };
+  return (
+    <section class="canvas">
+      <div
+        ref={viewport}
+        class="viewport"
+        role="listbox"
+        aria-label="Stages and RDDs"
+        aria-activedescendant={cardId(selectedBox.card)}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+      >
+        <svg role="presentation">
+          <g class="camera" transform={`translate(${x} ${y}) scale(${k})`}>
+            <Drawing
+              {...{ layout, overlay, selected }}
+              area={grow(visible, DRAWN_MARGIN)}
+              legible={k >= LEGIBLE_SCALE}
+              onPick={pick}
+              onFold={(group) => session.toggleFold(group)}
+            />
+          </g>
+        </svg>
+      </div>
+      <footer>
+        <Legend />
+        <ToolButton icon="zoomOut" label="Zoom out" shortcut="-" onClick={commands["-"]!} />
+        <ToolButton icon="zoomIn" label="Zoom in" shortcut="+" onClick={commands["+"]!} />
+        <ToolButton icon="fit" label="Fit" shortcut="0" onClick={commands["0"]!} />
+      </footer>
+    </section>
+  );
+}
+
+function ToolButton(props: {
+  icon: IconName;
+  label: string;
+  shortcut: string;
+  onClick: () => void;
+}): JSX.Element {
+  return (
+    <button aria-label={props.label} title={`${props.label} (${props.shortcut})`} onClick={props.onClick}>
+      <Icon name={props.icon} />
+    </button>
+  );
+}
+
+const MEANINGS = [
+  ["narrow", "records stay together"],
+  ["wide", "records are shuffled"],
+  ["depends", "not known until it runs"],
+] as const;
+
+function Legend(): JSX.Element {
+  const points = [1, 27].map((x) => ({ x, y: 7 }));
+  return (
+    <ul class="legend" aria-label="Legend">
+      {MEANINGS.map(([dependency, meaning]) => (
+        <li key={dependency} title={meaning}>
+          <svg class={`sample ${dependency}`} width={28} height={14} aria-hidden="true">
+            <Arrow points={points} dependency={dependency} />
+          </svg>
+          {dependency}
+          <span class="meaning">{meaning}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

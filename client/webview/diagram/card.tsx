@@ -1,0 +1,158 @@
+import type { JSX } from "preact";
+import { describeFacts, describeRecords } from "../../run/facts";
+import { countOf } from "../../run/format";
+import type { Card } from "../model/diagram";
+import type { CardBox } from "../model/layout";
+import type { Overlay } from "../model/overlay";
+import { badgesOf, describeChain, describeLayout, printable, titleOf } from "../model/words";
+import { ICONS } from "../shell/icons";
+import { fitText, textWidth } from "./text";
+
+const INSET = 11;
+const WORD_GAP = 8;
+/** Badges keep clear of the corner, where a second input enters. */
+const BADGE_MARGIN = 24;
+
+interface CardProps {
+  readonly box: CardBox;
+  readonly selected: boolean;
+  /** Whether the zoom leaves text large enough to read. */
+  readonly legible: boolean;
+  readonly overlay: Overlay | undefined;
+  readonly onPick?: (card: Card) => void;
+}
+
+export function cardId(card: Card): string {
+  return `card-${encodeURIComponent(printable(card.key))}`;
+}
+
+export function CardView({ box, selected, legible, overlay, onPick }: CardProps): JSX.Element {
+  const { card, folded, width, height } = box;
+  const { summary, job, label } = card.step;
+  const kind = folded ? "folded" : job ? "action" : card.original ? "echo" : (label ?? "source");
+  const description = legible || selected ? describeCard(box, overlay) : undefined;
+  const Face = folded ? FoldedFace : job ? ActionFace : RddFace;
+  return (
+    <g
+      id={cardId(card)}
+      class={`card ${kind}`}
+      role="option"
+      aria-selected={selected}
+      aria-label={description}
+      data-op={summary.op}
+      transform={`translate(${box.x} ${box.y})`}
+      onClick={() => onPick?.(card)}
+    >
+      <title>{description}</title>
+      {selected && (
+        <rect class="halo" x={-3} y={-3} width={width + 6} height={height + 6} rx={job ? 20 : 8} />
+      )}
+      <rect class="backing" width={width} height={height} rx={kind === "action" ? height / 2 : 5} />
+      <rect class="face" width={width} height={height} rx={kind === "action" ? height / 2 : 5} />
+      {legible && <Face box={box} overlay={overlay} />}
+    </g>
+  );
+}
+
+type FaceProps = Pick<CardProps, "box" | "overlay">;
+
+function RddFace({ box: { card, width }, overlay }: FaceProps): JSX.Element {
+  const { summary, label } = card.step;
+  const right = width - INSET;
+  const tag = card.original ? "" : (label ?? (summary.kind === "unknown" ? "untraced" : "source"));
+  const records = (overlay && !card.original && describeRecords(overlay.factsOf(card))) || "";
+  const room = right - INSET - textWidth(tag, "caption") - WORD_GAP;
+  // A long name gives way to the operator, down to half of the line.
+  const opWidth = summary.name ? Math.min(textWidth(summary.op, "code") + WORD_GAP, room / 2 + 16) : 0;
+  const title = fitText(titleOf(summary), "title", room - opWidth);
+  const titleWidth = textWidth(title, "title") + WORD_GAP;
+  return (
+    <>
+      <text class="title" x={INSET} y={21}>
+        {title}
+      </text>
+      {summary.name && (
+        <text class="code muted" x={INSET + titleWidth} y={21}>
+          {fitText(summary.op, "code", room - titleWidth)}
+        </text>
+      )}
+      <text class="caption tag end" x={right} y={21}>
+        {tag}
+      </text>
+      <text class="small muted" x={INSET} y={38}>
+        {fitText(describeLayout(card), "small", right - INSET - textWidth(records, "small") - WORD_GAP)}
+      </text>
+      <text class="small fact end" x={right} y={38}>
+        {records}
+      </text>
+      {!card.original && <Badges card={card} overlay={overlay} end={width - BADGE_MARGIN} />}
+    </>
+  );
+}
+
+function Badges({ card, overlay, end }: { card: Card; overlay?: Overlay; end: number }): JSX.Element {
+  const finding = overlay?.findingAt(card);
+  let x = end;
+  const badges = [...badgesOf(card.step).reverse(), ...(finding ? [""] : [])].map((text) => {
+    const width = text ? textWidth(text, "small") + 12 : 24;
+    x -= width + 4;
+    return (
+      <g key={text} class={text ? "badge" : "badge trouble"} transform={`translate(${x + 4} -8)`}>
+        <rect width={width} height={15} rx={7.5} />
+        {text ? (
+          <text class="small middle" x={width / 2} y={11}>
+            {text}
+          </text>
+        ) : (
+          <path class="glyph" d={ICONS.warning} transform="translate(6 1.2) scale(.75)" />
+        )}
+      </g>
+    );
+  });
+  return <>{badges}</>;
+}
+
+function ActionFace({ box: { card, width } }: FaceProps): JSX.Element {
+  return (
+    <>
+      <path class="play" d="M16.5 12v10l8-5z" />
+      <text class="title" x={33} y={21.5}>
+        {fitText(card.step.summary.op, "title", width - 95)}
+      </text>
+      <text class="caption tag end" x={width - 15} y={21}>
+        action
+      </text>
+    </>
+  );
+}
+
+function FoldedFace({ box: { card, width } }: FaceProps): JSX.Element {
+  const { cards } = card.group;
+  return (
+    <>
+      <text class="code" x={INSET} y={21}>
+        {fitText(describeChain(cards.map(({ step }) => step.summary.op)), "code", width - 2 * INSET)}
+      </text>
+      <text class="small muted" x={INSET} y={38}>
+        {countOf(cards.length, "step")} folded
+      </text>
+    </>
+  );
+}
+
+/** For the tooltip and for screen readers, with nothing cut short. */
+function describeCard({ card, folded }: CardBox, overlay: Overlay | undefined): string {
+  const { summary, job, label } = card.step;
+  if (folded) return `${countOf(card.group.cards.length, "step")} folded`;
+  if (job) return `${summary.op}, action`;
+  const parts = [
+    summary.name,
+    summary.op,
+    label,
+    describeLayout(card),
+    ...badgesOf(card.step),
+    overlay && describeFacts(overlay.factsOf(card)),
+    overlay?.findingAt(card),
+  ];
+  return printable(parts.filter(Boolean).join(", "));
+}

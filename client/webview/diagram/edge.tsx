@@ -1,0 +1,78 @@
+// The kinds of edge differ in shape as well as colour: a narrow one is a single line, a shuffle a
+// double line across a boundary, and an undecided one is dotted.
+import type { JSX } from "preact";
+import type { Dependency } from "../../../engine/plan/graph";
+import { formatBytes } from "../../run/format";
+import { sum } from "../../run/state";
+import { roundedPath, type Point } from "../model/geometry";
+import type { Route } from "../model/layout";
+import type { Overlay } from "../model/overlay";
+import { describeRepeats } from "../model/words";
+import { ICONS } from "../shell/icons";
+import { textWidth } from "./text";
+
+const ARROWHEADS: Record<Dependency, { length: number; half: number }> = {
+  narrow: { length: 6, half: 3.5 },
+  depends: { length: 6, half: 3.5 },
+  wide: { length: 8, half: 6 },
+};
+
+export function EdgeView({ route, overlay }: { route: Route; overlay?: Overlay }): JSX.Element {
+  const { boundary, loopLabel, points, dependency } = route;
+  return (
+    <g class={`edge ${dependency}${loopLabel ? " loop" : ""}`}>
+      {boundary && <path class="boundary" d={`M${boundary.x} ${boundary.y}h${boundary.width}`} />}
+      <Arrow points={points} dependency={dependency} />
+      {boundary && (
+        <ShuffleLabel route={route} overlay={overlay} at={{ x: points[0]!.x + 16, y: boundary.y }} />
+      )}
+      {loopLabel && <LoopLabel repeats={route.to.step.repeats} at={loopLabel} />}
+    </g>
+  );
+}
+
+/** It ends going down or going right. */
+export function Arrow({ points, dependency }: Pick<Route, "points" | "dependency">): JSX.Element {
+  const { length, half } = ARROWHEADS[dependency];
+  const tip = points.at(-1)!;
+  const down = points.at(-2)!.x === tip.x;
+  const base = down ? { x: tip.x, y: tip.y - length } : { x: tip.x - length, y: tip.y };
+  const line = roundedPath([...points.slice(0, -1), base]);
+  const wings = down ? `l${-half} ${-length}h${2 * half}` : `l${-length} ${-half}v${2 * half}`;
+  return (
+    <>
+      <path class="line" d={line} />
+      {dependency === "wide" && <path class="core" d={line} />}
+      <path class="head" d={`M${tip.x} ${tip.y}${wings}z`} />
+    </>
+  );
+}
+
+function ShuffleLabel({ route, overlay, at }: { route: Route; overlay?: Overlay; at: Point }): JSX.Element {
+  const shuffles = overlay?.shufflesOf(route.from.group) ?? [];
+  const size =
+    shuffles.length > 0 ? ` · ${formatBytes(sum(shuffles.map((shuffle) => shuffle.totalBytes)))}` : "";
+  const text = `shuffle${size}`;
+  return (
+    <g class="pill" transform={`translate(${at.x} ${at.y - 10})`}>
+      <rect width={textWidth(text, "caption") + 36} height={20} rx={10} />
+      <path class="glyph" d={ICONS.shuffle} transform="translate(8 3.6) scale(.8)" />
+      <text class="caption" x={26} y={14}>
+        {text}
+      </text>
+    </g>
+  );
+}
+
+function LoopLabel({ repeats, at }: { repeats: number | null; at: Point }): JSX.Element {
+  const text = `loop ${describeRepeats(repeats)}`;
+  const width = textWidth(text, "caption") + 16;
+  return (
+    <g class="pill" transform={`translate(${at.x} ${at.y}) rotate(-90)`}>
+      <rect x={-width / 2} y={-10} width={width} height={20} rx={10} />
+      <text class="caption middle" y={4}>
+        {text}
+      </text>
+    </g>
+  );
+}

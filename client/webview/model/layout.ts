@@ -1,0 +1,190 @@
+// Gives a diagram positions: first the cards inside each stage, then the stages.
+import type { Dependency } from "../../../engine/plan/graph";
+import { arrange, type Arrangement } from "./arrange";
+import { headOf, type Card, type Diagram, type Group, type Link, type Loop } from "./diagram";
+import { boundsOf, type Box, type Point } from "./geometry";
+
+export const CARD = { width: 248, height: 48, actionHeight: 34 };
+export const STAGE = { padding: 12, header: 38 };
+/** Edges leave and enter a card this far from its left side. */
+export const RAIL = 20;
+const CARD_SPACING = { columnGap: 16, rowGap: 22, lane: 34, caption: CARD.width - 34 };
+const STAGE_SPACING = { columnGap: 20, rowGap: 60, lane: 0, caption: 0 };
+/** How far below its stage a shuffle's boundary is drawn. */
+const BOUNDARY_OFFSET = 22;
+/** How far above a stage an edge may turn. */
+const TURN_OFFSET = 14;
+const LOOP_GUTTER = 26;
+
+export interface Layout {
+  readonly bounds: Box;
+  readonly groups: readonly GroupBox[];
+  readonly cards: readonly CardBox[];
+  readonly routes: readonly Route[];
+  /** Every card of a folded stage has the box of the one that stands for them all. */
+  readonly boxOf: ReadonlyMap<Card, CardBox>;
+}
+
+export interface GroupBox extends Box {
+  readonly group: Group;
+  readonly folded: boolean;
+  /** Where the caption must end, from the box's left side, to stay clear of entering edges. */
+  readonly captionEnd: number;
+}
+
+export interface CardBox extends Box {
+  readonly card: Card;
+  readonly folded: boolean;
+}
+
+export interface Route {
+  readonly key: string;
+  readonly from: Card;
+  readonly to: Card;
+  readonly dependency: Dependency;
+  readonly points: readonly Point[];
+  readonly bounds: Box;
+  /** The line under the stage that a shuffle ends. */
+  readonly boundary?: Point & { readonly width: number };
+  /** Where the count stands, on an edge that leads to a loop's next round. */
+  readonly loopLabel?: Point;
+}
+
+/** A stage's cards, arranged from its own corner. */
+interface Interior extends Arrangement {
+  readonly group: Group;
+  readonly folded: boolean;
+  readonly members: readonly { readonly card: Card; readonly inputs: readonly Link[] }[];
+  /** The stages that feed it, from left to right, each with the lane by which it enters. */
+  readonly entrances: readonly { readonly from: Group; readonly x: number }[];
+}
+
+export function layOut(diagram: Diagram, folded: ReadonlySet<string>): Layout {
+  const interiors = diagram.groups.map((group) => arrangeInterior(group, folded.has(group.key)));
+  const indexOf = new Map(diagram.groups.map((group, index) => [group, index]));
+  const blocks = interiors.map(({ width, height, entrances }) => ({
+    width: width + 2 * STAGE.padding,
+    height: height + STAGE.header + STAGE.padding,
+    inputs: entrances.map(({ from }) => indexOf.get(from)!),
+  }));
+  const outer = arrange(blocks, STAGE_SPACING);
+
+  const groups = interiors.map(({ group, folded, entrances }, index): GroupBox => {
+    const [{ x, y }, { width, height }] = [outer.placements[index]!, blocks[index]!];
+    const obstacle = entrances.find((entrance) => entrance.x > 0);
+    const captionEnd = obstacle ? obstacle.x + RAIL : width - STAGE.padding;
+    return { group, folded, captionEnd, x, y, width, height };
+  });
+  const boxOf = new Map<Card, CardBox>();
+  const cards = interiors.flatMap(({ group, folded, members, placements }, index) =>
+    members.map(({ card }, member): CardBox => {
+      const [frame, { x, y }] = [groups[index]!, placements[member]!];
+      const corner = { x: frame.x + STAGE.padding + x, y: frame.y + STAGE.header + y };
+      const box = { card, folded, ...corner, ...sizeOf(card, folded) };
+      for (const each of folded ? group.cards : [card]) boxOf.set(each, box);
+      return box;
+    }),
+  );
+
+  const frameOf = (card: Card): GroupBox => groups[indexOf.get(card.group)!]!;
+  const routes = interiors.flatMap((interior, index) =>
+    routeInputs(interior, outer.rowTops[index]!, boxOf, frameOf),
+  );
+  const loops = routeLoops(diagram.loops, boxOf, frameOf);
+  const left = loops.reduce((least, route) => Math.min(least, route.bounds.x - LOOP_GUTTER), 0);
+  const bounds = { x: left, y: 0, width: outer.width - left, height: outer.height };
+  return { bounds, groups, cards, routes: [...routes, ...loops], boxOf };
+}
+
+function sizeOf({ step }: Card, folded: boolean): Pick<Box, "width" | "height"> {
+  return { width: CARD.width, height: step.job && !folded ? CARD.actionHeight : CARD.height };
+}
+
+function arrangeInterior(group: Group, folded: boolean): Interior {
+  const isOutside = (link: Link): boolean => link.from.group !== group;
+  const members = folded
+    ? [{ card: headOf(group), inputs: group.cards.flatMap((card) => card.inputs.filter(isOutside)) }]
+    : group.cards.map((card) => ({ card, inputs: card.inputs }));
+  const indexOf = new Map(members.map(({ card }, index) => [card, index]));
+  const arrangement = arrange(
+    members.map(({ card, inputs }) => ({
+      ...sizeOf(card, folded),
+      inputs: inputs.map((link) => indexOf.get(link.from) ?? null),
+    })),
+    CARD_SPACING,
+  );
+  const entrances = members.flatMap(({ inputs }, member) =>
+    inputs.flatMap((link, input) =>
+      isOutside(link) ? { from: link.from.group, x: arrangement.placements[member]!.lanes[input]! } : [],
+    ),
+  );
+  return { ...arrangement, group, folded, members, entrances: entrances.sort((a, b) => a.x - b.x) };
+}
+
+/** Edges run down lanes, and sideways only between rows, so none passes behind a card. */
+function routeInputs(
+  { members, placements, rowTops }: Interior,
+  stageRowTop: number,
+  boxOf: Layout["boxOf"],
+  frameOf: (card: Card) => GroupBox,
+): Route[] {
+  return members.flatMap(({ card, inputs }, member) =>
+    inputs.map(({ from, dependency }, input): Route => {
+      const [source, target, frame] = [boxOf.get(from)!, boxOf.get(card)!, frameOf(card)];
+      const points: Point[] = [{ x: source.x + RAIL, y: source.y + source.height }];
+      const turn = (y: number, x: number): void => void points.push({ x: points.at(-1)!.x, y }, { x, y });
+      const outside = from.group !== card.group;
+      const lane = placements[member]!.lanes[input];
+      if (lane !== undefined) {
+        const y = outside ? stageRowTop - TURN_OFFSET : points[0]!.y + CARD_SPACING.rowGap / 2;
+        turn(y, frame.x + STAGE.padding + lane + RAIL);
+      }
+      const [nearest, farthest] = [target.x + RAIL * (input > 0 ? 2 : 1), target.x + target.width - 14];
+      const entry = input > 0 ? Math.min(Math.max(points.at(-1)!.x, nearest), farthest) : nearest;
+      turn(frame.y + STAGE.header + rowTops[member]! - CARD_SPACING.rowGap / 2 - 2, entry);
+      points.push({ x: entry, y: target.y });
+
+      const { x, y, width, height } = frameOf(from);
+      const boundary = outside ? { x, y: y + height + BOUNDARY_OFFSET, width } : undefined;
+      const bounds = boundsOf(boundary ? [...points, boundary, { ...boundary, x: x + width }] : points);
+      return { key: `${card.key}/${input}`, from, to: card, dependency, points, bounds, boundary };
+    }),
+  );
+}
+
+/** An edge to the next round climbs on the left of the stages. Longer ones climb further out. */
+function routeLoops(
+  loops: readonly Loop[],
+  boxOf: Layout["boxOf"],
+  frameOf: (card: Card) => GroupBox,
+): Route[] {
+  const rise = ({ from, to }: Loop): number => Math.abs(boxOf.get(from)!.y - boxOf.get(to)!.y);
+  const routes: Route[] = [];
+  for (const loop of loops.toSorted((a, b) => rise(a) - rise(b))) {
+    const { from, to } = loop;
+    const [start, end] = [
+      sideExit(boxOf.get(from)!, frameOf(from), 1),
+      sideExit(boxOf.get(to)!, frameOf(to), -1),
+    ];
+    const [bottom, top] = [start.at(-1)!.y, end.at(-1)!.y];
+    const x = routes
+      .filter(
+        ({ bounds }) =>
+          bounds.y <= Math.max(top, bottom) && Math.min(top, bottom) <= bounds.y + bounds.height,
+      )
+      .reduce((least, { bounds }) => Math.min(least, bounds.x - LOOP_GUTTER), -LOOP_GUTTER);
+    const points = [...start, { x, y: bottom }, { x, y: top }, ...end.reverse()];
+    const loopLabel = { x, y: (top + bottom) / 2 };
+    routes.push({ ...loop, key: `${from.key}>${to.key}`, points, bounds: boundsOf(points), loopLabel });
+  }
+  return routes;
+}
+
+/** The way from a card's left side, below or above its middle, to where it is clear to go left. */
+function sideExit(box: CardBox, frame: GroupBox, direction: 1 | -1): Point[] {
+  const middle = box.y + box.height / 2;
+  const side = { x: box.x, y: middle + direction * 16 };
+  if (frame.x === 0 && box.x < CARD.width) return [side];
+  const x = box.x - CARD_SPACING.columnGap / 2;
+  return [side, { x, y: side.y }, { x, y: middle + direction * (box.height / 2 + 5) }];
+}

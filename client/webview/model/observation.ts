@@ -1,0 +1,89 @@
+// A run, tied to the source as it stands now.
+import { siteKey, type Site } from "../../../engine/plan/graph";
+import { cutStages, type Stage } from "../../../engine/plan/stages";
+import type { RunEvent } from "../../../engine/plan/events";
+import { findingsOf, type Finding } from "../../run/findings";
+import { Run } from "../../run/run";
+import type { JobState, StageState } from "../../run/state";
+import { memoLast } from "./collections";
+import { slotObserved, type SlottedGraph } from "./slots";
+import { actionKey } from "./views";
+
+const HELPER_NAMES = { sampling: "Sampling", counting: "Counting", checkpoint: "Checkpoint" };
+
+export class Observation {
+  readonly run = new Run();
+  outcome: "running" | "done" | "failed" | "cancelled" = "running";
+  /** Present once the source was edited. */
+  private moved?: ReadonlyMap<string, Site>;
+  /** These count the events that change the lineage and the findings, which are dear to work out. */
+  private lineageVersion = 0;
+  private endedStages = 0;
+  private readonly stageNumbers = new Map<JobState, Map<string, number>>();
+
+  get stale(): boolean {
+    return this.moved !== undefined;
+  }
+
+  apply(event: RunEvent): void {
+    this.run.apply(event);
+    if (event.type === "nodes" || event.type === "job-started") this.lineageVersion++;
+    if (event.type === "stage-ended") this.endedStages++;
+  }
+
+  end(outcome: "done" | "failed" | "cancelled"): void {
+    this.outcome = outcome;
+    this.run.end(outcome);
+  }
+
+  markStale(moved: readonly [from: Site, to: Site][]): void {
+    this.moved = new Map(moved.map(([from, to]) => [siteKey(from), to]));
+    this.lineageVersion++;
+  }
+
+  /** Where a call of the run stands now, unless an edit removed it. */
+  locate(site: Site | undefined): Site | undefined {
+    return site && this.moved ? this.moved.get(siteKey(site)) : site;
+  }
+
+  /** The key of the view that shows a job. */
+  actionKeyOf({ info }: JobState): string {
+    return actionKey({ action: info.action, site: this.locate(info.site) });
+  }
+
+  /** The observed lineage, with today's sites and the slots of `predicted`. */
+  graph(predicted: SlottedGraph): SlottedGraph {
+    return this.latestGraph(predicted, this.lineageVersion);
+  }
+
+  findings(): Finding[] {
+    return this.latestFindings(this.endedStages);
+  }
+
+  /** `Stage 2`, as the job's diagram numbers it, or the purpose of a helper job's own stage. */
+  nameOf({ info }: StageState): string {
+    if (info.helper) return HELPER_NAMES[info.helper];
+    const job = this.run.jobs.get(info.job);
+    if (job && !this.stageNumbers.has(job)) {
+      const { target, cutAt = [] } = job.info;
+      const stages = cutStages(target, (id) =>
+        cutAt.includes(id) ? [] : (this.run.nodes.get(id)?.inputs ?? []),
+      );
+      this.stageNumbers.set(job, new Map(stages.map((stage, index) => [routeOf(stage), index + 1])));
+    }
+    const number = job && this.stageNumbers.get(job)!.get(routeOf(info));
+    return number ? `Stage ${number}` : "Stage";
+  }
+
+  private readonly latestGraph = memoLast<[SlottedGraph, number], SlottedGraph>((predicted) => {
+    const { nodes, jobs } = this.run.graph();
+    const located = jobs.map((job) => ({ ...job, site: this.locate(job.site) }));
+    return slotObserved({ nodes, jobs: located }, predicted, (site) => this.locate(site));
+  });
+
+  private readonly latestFindings = memoLast<[number], Finding[]>(() => findingsOf(this.run));
+}
+
+function routeOf({ feeds }: Pick<Stage, "feeds">): string {
+  return feeds ? `${feeds.node}/${feeds.input}` : "action";
+}

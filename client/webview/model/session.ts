@@ -1,0 +1,219 @@
+// All that the panel knows and all that the user has chosen. It has no DOM; the views only read it.
+import type { RunEvent } from "../../../engine/plan/events";
+import { siteKey, type LineageGraph, type Site } from "../../../engine/plan/graph";
+import { largest, type JobState } from "../../run/state";
+import type { ToPanel } from "../protocol";
+import { memoLast } from "./collections";
+import { diagramOf, type Card, type Diagram, type Group } from "./diagram";
+import { layOut, type Layout } from "./layout";
+import { Observation } from "./observation";
+import { Overlay } from "./overlay";
+import { slotPredicted, type SlottedGraph } from "./slots";
+import { actionKey, jobViews, lineageOf, viewsOf, type View } from "./views";
+
+export type Tab = "partitions" | "stages" | "timeline" | "result" | "findings";
+
+/** What is on show at one moment. */
+export interface Scene {
+  readonly view: View;
+  /** The run's lineage while it matches the source, else the predicted one. */
+  readonly graph: SlottedGraph;
+  readonly diagram: Diagram;
+  readonly layout: Layout;
+  readonly selected: Card;
+  readonly overlay?: Overlay;
+}
+
+export class Session {
+  /** Empty until the first graph arrives. */
+  file = "";
+  tab: Tab = "partitions";
+  observation?: Observation;
+  private predicted = slotPredicted({ nodes: [], jobs: [] });
+  private viewKey?: string;
+  private folded: ReadonlySet<string> = new Set();
+  private selectedKey?: string;
+  /** Set while the selection follows the cursor, which is often ahead of the graph during typing. */
+  private cursor?: Site;
+  /** The actions that the view has already followed in this run; `undefined` once the user chose one. */
+  private followed?: Set<string>;
+
+  constructor(private readonly onChange: (urgent: boolean) => void) {}
+
+  /** Whether the selection was chosen, rather than being the default. */
+  get hasSelection(): boolean {
+    return this.selectedKey !== undefined;
+  }
+
+  receive(message: ToPanel): void {
+    switch (message.type) {
+      case "graph":
+        this.setGraph(message.file, message.graph, message.action);
+        break;
+      case "cursor":
+        this.cursor = message.site;
+        this.selectAt(message.site);
+        break;
+      case "run-started":
+        this.observation = new Observation();
+        this.followed = new Set();
+        this.tab = "stages";
+        break;
+      case "events":
+        for (const event of message.events) this.observation?.apply(event);
+        this.followJobs(message.events);
+        break;
+      case "run-ended":
+        this.endRun(message.outcome);
+        break;
+      case "run-cleared":
+        this.forgetRun();
+        break;
+      case "run-stale":
+        this.observation?.markStale(message.moved);
+    }
+    this.onChange(message.type !== "events");
+  }
+
+  views(): View[] {
+    const { predicted, observation } = this;
+    return this.latestViews(
+      predicted,
+      observation?.stale === false ? observation.graph(predicted) : undefined,
+    );
+  }
+
+  /** Nothing if the file has no RDDs. */
+  scene(): Scene | undefined {
+    const views = this.views();
+    const view = views.find(({ key }) => key === this.viewKey) ?? views[0];
+    if (!view) return undefined;
+    const { observation } = this;
+    const observed = observation?.graph(this.predicted);
+    const jobs = this.jobsOf(view);
+    const ran = view.kind === "job" && !observation?.stale ? jobs.at(-1)?.info : undefined;
+    const graph = ran ? observed! : this.predicted;
+    const diagram = this.latestDiagram(graph, view, ran);
+    const layout = this.latestLayout(diagram, this.folded);
+    const overlay = observation && new Overlay(observation, observed!, jobs, graph, diagram);
+    return { view, graph, diagram, layout, selected: this.latestSelected(layout, this.selectedKey), overlay };
+  }
+
+  showView(key: string): void {
+    [this.viewKey, this.followed, this.cursor] = [key, undefined, undefined];
+    this.onChange(true);
+  }
+
+  showTab(tab: Tab): void {
+    this.tab = tab;
+    this.onChange(true);
+  }
+
+  select(card: Card): void {
+    [this.selectedKey, this.cursor] = [card.key, undefined];
+    this.onChange(true);
+  }
+
+  toggleFold({ key }: Group): void {
+    const folded = new Set(this.folded);
+    if (!folded.delete(key)) folded.add(key);
+    this.folded = folded;
+    this.onChange(true);
+  }
+
+  /** Selects the call that a place in the source is in or after, on its line, in a view that has it. */
+  selectAt(place: Site): void {
+    const sites = [...this.predicted.nodes, ...this.predicted.jobs]
+      .flatMap(({ site }) => (site?.file === place.file && site.line === place.line ? site : []))
+      .sort((a, b) => a.column - b.column);
+    const key = siteKey(sites.findLast((site) => site.column <= place.column) ?? sites[0] ?? place);
+    const isThere = ({ site }: { site?: Site }): boolean => site !== undefined && siteKey(site) === key;
+    const cardIn = (scene: Scene | undefined): Card | undefined =>
+      scene && [scene.selected, ...scene.layout.boxOf.keys()].find((card) => isThere(card.step.summary));
+
+    if (sites.length > 0 && !cardIn(this.scene())) {
+      const ids = new Set(this.predicted.nodes.filter(isThere).map((node) => node.id));
+      const home = viewsOf(this.predicted).find(
+        (view) => view.jobs.some(isThere) || lineageOf(this.predicted, view).ids.some((id) => ids.has(id)),
+      );
+      this.viewKey = home?.key ?? this.viewKey;
+    }
+    this.selectedKey = cardIn(this.scene())?.key ?? this.selectedKey;
+    this.onChange(true);
+  }
+
+  private setGraph(file: string, graph: LineageGraph, action: Site | undefined): void {
+    if (file !== this.file) {
+      [this.viewKey, this.selectedKey, this.folded] = [undefined, undefined, new Set()];
+      this.forgetRun();
+    }
+    this.file = file;
+    this.predicted = slotPredicted(graph);
+    if (action) {
+      this.showAction(siteKey(action));
+      this.cursor = undefined;
+    } else if (this.cursor) this.selectAt(this.cursor);
+  }
+
+  private forgetRun(): void {
+    this.observation = undefined;
+    this.tab = "partitions";
+  }
+
+  private showAction(key: string): void {
+    const view = this.views().find(({ kind, jobs }) => kind === "job" && actionKey(jobs[0]!) === key);
+    this.viewKey = view?.key ?? this.viewKey;
+  }
+
+  /** Shows each action as it starts work for the first time, so that a loop over two does not flicker. */
+  private followJobs(events: readonly RunEvent[]): void {
+    const { observation, followed } = this;
+    if (!observation || !followed || this.viewKey === "file") return;
+    for (const event of events) {
+      const job = event.type === "stage-started" && observation.run.jobs.get(event.stage.job);
+      const key = job && observation.actionKeyOf(job);
+      if (!key || followed.has(key)) continue;
+      followed.add(key);
+      this.showAction(key);
+    }
+  }
+
+  private endRun(outcome: "done" | "failed" | "cancelled"): void {
+    const { observation } = this;
+    if (!observation) return;
+    observation.end(outcome);
+    const failed = [...observation.run.jobs.values()].findLast((job) => job.status === "failed");
+    if (failed && outcome === "failed") this.showAction(observation.actionKeyOf(failed));
+    if (outcome === "failed") this.tab = "findings";
+    else if (outcome === "done" && this.tab === "stages") {
+      this.tab = observation.findings().length > 0 ? "findings" : "result";
+    }
+  }
+
+  private jobsOf({ kind, jobs }: View): JobState[] {
+    const keys = new Set(jobs.map(actionKey));
+    const all = kind === "unused" ? [] : [...(this.observation?.run.jobs.values() ?? [])];
+    return all.filter((job) => keys.has(this.observation!.actionKeyOf(job)));
+  }
+
+  /** The run may reach actions that the analyser did not. */
+  private readonly latestViews = memoLast((predicted: SlottedGraph, observed?: SlottedGraph): View[] => {
+    const known = new Set(predicted.jobs.map(actionKey));
+    const unforeseen = jobViews(observed?.jobs.filter((job) => !known.has(actionKey(job))) ?? []);
+    return [...viewsOf(predicted), ...unforeseen.map((view) => ({ ...view, key: `observed ${view.key}` }))];
+  });
+
+  private readonly latestDiagram = memoLast((graph: SlottedGraph, view: View, ran?: JobState["info"]) =>
+    diagramOf(graph, ran ? { jobs: [ran], loose: [] } : view),
+  );
+
+  private readonly latestLayout = memoLast(layOut);
+
+  /** Until the user chooses, the first shuffle is selected, since it has most to explain. */
+  private readonly latestSelected = memoLast(({ boxOf }: Layout, key?: string): Card => {
+    const interest = { wide: 3, depends: 2, narrow: 1, none: 0 };
+    return largest(boxOf.keys(), (card) =>
+      card.key === key ? Infinity : interest[card.step.label ?? "none"],
+    )!;
+  });
+}

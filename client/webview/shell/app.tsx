@@ -1,0 +1,43 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Details } from "../details/details";
+import { Failures } from "../details/findings";
+import { Canvas } from "../diagram/canvas";
+import { baseName } from "../model/words";
+import { PanelContext, usePanel, type Panel } from "./context";
+import { Splitter } from "./splitter";
+import { Toolbar } from "./toolbar";
+
+export function App({ session, host }: Panel): JSX.Element {
+  const [detailsShare, setDetailsShare] = useState<number>();
+  const scene = session.scene();
+  return (
+    <PanelContext.Provider value={{ session, host }}>
+      <Toolbar scene={scene} />
+      {scene ? (
+        <main style={{ "--details-share": detailsShare }}>
+          <Canvas scene={scene} />
+          <Splitter onResize={setDetailsShare} />
+          <Details scene={scene} />
+        </main>
+      ) : (
+        <NothingToShow />
+      )}
+    </PanelContext.Provider>
+  );
+}
+
+function NothingToShow(): JSX.Element {
+  const { file, observation } = usePanel().session;
+  if (!file) return <p class="empty">Reading the file…</p>;
+  return (
+    <div class="empty">
+      {observation && <Failures observation={observation} jobs={[]} />}
+      <h2>No RDDs in {baseName(file)} yet</h2>
+      <p>
+        Start from a source such as <code>sc.textFile(…)</code> or <code>sc.parallelize(…)</code>, and its
+        stages appear here.
+      </p>
+    </div>
+  );
+}

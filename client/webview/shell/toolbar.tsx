@@ -1,0 +1,126 @@
+import type { JSX } from "preact";
+import { countOf, formatDuration } from "../../run/format";
+import { durationOf, sum } from "../../run/state";
+import { diagramToMermaid } from "../export/mermaid";
+import { toSvg } from "../export/svg";
+import type { Observation } from "../model/observation";
+import type { Scene } from "../model/session";
+import type { View } from "../model/views";
+import { describeRepeats, describeSite } from "../model/words";
+import { usePanel } from "./context";
+import { Icon } from "./icons";
+
+export function Toolbar({ scene }: { scene: Scene | undefined }): JSX.Element {
+  const { session, host } = usePanel();
+  const { observation } = session;
+  return (
+    <header class="toolbar">
+      {host.files.length > 1 && (
+        <select
+          aria-label="File"
+          value={session.file}
+          onChange={(event) => host.showFile(event.currentTarget.value)}
+        >
+          {host.files.map((file) => (
+            <option key={file}>{file}</option>
+          ))}
+        </select>
+      )}
+      {scene && (
+        <>
+          <select
+            aria-label="Job"
+            value={scene.view.key}
+            onChange={(event) => session.showView(event.currentTarget.value)}
+          >
+            {session.views().map((view) => (
+              <option key={view.key} value={view.key}>
+                {describeView(view, session.file)}
+              </option>
+            ))}
+          </select>
+          {host.isEditor && <RunButton view={scene.view} running={observation?.outcome === "running"} />}
+          <span class="summary">{describeShape(scene)}</span>
+        </>
+      )}
+      {observation && <RunStatus observation={observation} scene={scene} />}
+      <span class="tools">
+        {observation?.run.sparkUi && observation.outcome === "running" && (
+          <button onClick={() => host.send({ type: "open-spark-ui" })}>Spark UI</button>
+        )}
+        {scene && <ExportButtons scene={scene} />}
+      </span>
+    </header>
+  );
+}
+
+function RunButton({ view, running }: { view: View; running: boolean }): JSX.Element {
+  const { host } = usePanel();
+  const action = view.kind === "job" ? view.jobs[0]!.site : undefined;
+  return (
+    <button
+      class={running ? "secondary" : "primary"}
+      onClick={() => host.send(running ? { type: "cancel" } : { type: "run", action })}
+    >
+      <Icon name={running ? "stop" : "run"} />
+      {running ? "Cancel" : action ? "Run Job" : "Run File"}
+    </button>
+  );
+}
+
+function RunStatus({ observation, scene }: { observation: Observation; scene?: Scene }): JSX.Element {
+  const { outcome, stale, run } = observation;
+  const jobs = scene?.overlay?.jobs ?? [];
+  const time = formatDuration(sum(jobs.map((job) => durationOf(job, run.now))));
+  const done = jobs.length > 0 ? `Done in ${time}` : "Not run";
+  const text = { running: "Running", done, failed: "Failed", cancelled: "Cancelled" }[outcome];
+  const icon = outcome === "done" && jobs.length === 0 ? "skipped" : outcome;
+  return (
+    <span class="run-status" role="status" data-outcome={outcome} data-stale={stale}>
+      <Icon name={stale && outcome !== "running" ? "waiting" : icon} />
+      {stale && outcome !== "running" ? "Edited since the run" : text}
+    </span>
+  );
+}
+
+function ExportButtons({ scene }: { scene: Scene }): JSX.Element {
+  const { host } = usePanel();
+  return (
+    <>
+      <button
+        aria-label="Export as SVG"
+        title="Export as SVG"
+        onClick={() => host.send({ type: "export", format: "svg", text: toSvg(scene) })}
+      >
+        <Icon name="export" /> SVG
+      </button>
+      <button
+        aria-label="Export as Mermaid"
+        title="Export as Mermaid"
+        onClick={() =>
+          host.send({ type: "export", format: "mermaid", text: diagramToMermaid(scene.diagram) })
+        }
+      >
+        <Icon name="export" /> Mermaid
+      </button>
+    </>
+  );
+}
+
+function describeView({ kind, jobs, calls }: View, file: string): string {
+  if (kind !== "job") return kind === "file" ? "Whole file" : "RDDs without an action";
+  const { action, site } = jobs[0]!;
+  const repeats = calls > 1 ? ` ${describeRepeats(calls)}` : "";
+  return `${action}${repeats}${site ? ` · ${describeSite(site, file)}` : ""}`;
+}
+
+/** `3 stages · 2 shuffles`, or `3+ stages` where an edge is undecided or a loop's length unknown. */
+function describeShape({ diagram, view, overlay }: Scene): string {
+  const observed = overlay?.jobs.at(-1)?.info;
+  const job =
+    view.kind === "job" ? (observed && !overlay?.observation.stale ? observed : view.jobs[0]) : undefined;
+  const shuffles = diagram.stages.filter((stage) => stage.feeds).length;
+  if (!job) return shuffles === 0 ? "no shuffle" : countOf(shuffles, "shuffle");
+  if (job.stages === null) return `${diagram.groups.length}+ stages`;
+  return `${countOf(job.stages, "stage")} · ${job.stages === 1 ? "no shuffle" : countOf(job.stages - 1, "shuffle")}`;
+}

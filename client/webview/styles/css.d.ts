@@ -1,0 +1,2 @@
+// The bundler gathers imported styles into panel.css.
+declare module "*.css";
