@@ -1,7 +1,7 @@
 // Parent partitions above, the RDD's own below, an arrow for each flow, and records as balls.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Flow } from "../../../engine/plan/graph";
+import type { Flow, LineageNode } from "../../../engine/plan/graph";
 import { fitText } from "../diagram/text";
 import type { Point } from "../model/geometry";
 import type { Ball, Picture, Side } from "../model/partitions";
@@ -191,14 +191,19 @@ function letterOf(index: number): string {
   return String.fromCharCode("A".charCodeAt(0) + index);
 }
 
+function lessonOf(flows: readonly Flow[], { partitioner }: LineageNode): string {
+  if (flows.length === 1 || !flows.includes("one-to-one")) return LESSONS[flows[0]!];
+  if (flows.includes("shuffle")) return "One side stays in place; only the other is pulled apart to meet it.";
+  if (partitioner === "none") return LESSONS["one-to-one"];
+  return "Equal keys already sit in partitions of the same number, so they meet without a shuffle.";
+}
+
 function describePicture({ inputs, child, balls, real }: Picture): string {
   const flows = inputs.map((side) => side.flow);
   if (flows.length === 0) return "Each partition is read by one task.";
   if (flows.includes(null)) return "A run will show whether these records stay in place or are shuffled.";
-  const mixed = flows.includes("shuffle") && flows.includes("one-to-one");
-  const lesson = mixed
-    ? "One side stays in place; only the other is pulled apart to meet it."
-    : LESSONS[flows[0]!];
+
+  const lesson = lessonOf(flows as Flow[], child.node);
   const guessed = [child, ...inputs].some(({ node }) => node.partitions === null);
   const examples = guessed
     ? "The balls and the number of boxes are examples."

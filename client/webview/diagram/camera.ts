@@ -4,7 +4,7 @@ import { grow, type Box } from "../model/geometry";
 
 const [LEAST_SCALE, MOST_SCALE] = [0.08, 2.5];
 /** A diagram opens no smaller than this, so that it can be read; the rest is a scroll away. */
-const READABLE_SCALE = 0.8;
+const READABLE_SCALE = { toFitWidth: 0.68, toFitHeight: 0.85 };
 const MARGIN = 16;
 
 /** Pans and zooms. The wheel scrolls, as in the editor; with Ctrl, or as a pinch, it zooms. */
@@ -39,12 +39,16 @@ export class Camera {
 
   /** Shows the start of the diagram at a readable size. */
   frame(): void {
-    this.fitAbove(READABLE_SCALE, false);
+    const { across, down } = this.scalesThatFit();
+    this.place(
+      Math.min(Math.max(across, READABLE_SCALE.toFitWidth), Math.max(down, READABLE_SCALE.toFitHeight)),
+    );
     this.moved = false;
   }
 
   fit(): void {
-    this.fitAbove(LEAST_SCALE, true);
+    const { across, down } = this.scalesThatFit();
+    this.place(Math.max(LEAST_SCALE, Math.min(across, down)));
     this.moved = true;
   }
 
@@ -70,13 +74,20 @@ export class Camera {
     this.moveTo(transform.translate(right / transform.k, down / transform.k));
   }
 
-  private fitAbove(least: number, centred: boolean): void {
-    const { x, y, width, height } = this.bounds;
-    const [across, down] = [this.element.clientWidth - 2 * MARGIN, this.element.clientHeight - 2 * MARGIN];
-    const k = Math.max(least, Math.min(1, across / width, down / height));
-    const left = MARGIN + Math.max(0, (across - k * width) / 2);
-    const top = MARGIN + (centred ? Math.max(0, (down - k * height) / 2) : 0);
-    this.moveTo(zoomIdentity.translate(Math.round(left - k * x), Math.round(top - k * y)).scale(k));
+  private scalesThatFit(): { across: number; down: number } {
+    const scale = (room: number, length: number): number => Math.min(1, (room - 2 * MARGIN) / length);
+    const { element, bounds } = this;
+    return {
+      across: scale(element.clientWidth, bounds.width),
+      down: scale(element.clientHeight, bounds.height),
+    };
+  }
+
+  /** Puts the diagram at the top, in the middle if it has room. */
+  private place(k: number): void {
+    const { x, y, width } = this.bounds;
+    const left = Math.max(MARGIN, (this.element.clientWidth - k * width) / 2);
+    this.moveTo(zoomIdentity.translate(Math.round(left - k * x), MARGIN - k * y).scale(k));
   }
 
   private scroll(event: WheelEvent): void {

@@ -9,11 +9,11 @@ export const STAGE = { padding: 12, header: 38 };
 /** Edges leave and enter a card this far from its left side. */
 export const RAIL = 20;
 const CARD_SPACING = { columnGap: 16, rowGap: 22, lane: 34, caption: CARD.width - 34 };
-const STAGE_SPACING = { columnGap: 20, rowGap: 60, lane: 0, caption: 0 };
+const STAGE_SPACING = { columnGap: 20, rowGap: 64, lane: 0, caption: 0 };
 /** How far below its stage a shuffle's boundary is drawn. */
 const BOUNDARY_OFFSET = 22;
-/** How far above a stage an edge may turn. */
-const TURN_OFFSET = 14;
+/** How far above a stage the edges that enter it turn, from left to right, so that they do not overlap. */
+const TURN_OFFSETS = [16, 23, 15, 7];
 const LOOP_GUTTER = 26;
 
 export interface Layout {
@@ -123,7 +123,7 @@ function arrangeInterior(group: Group, folded: boolean): Interior {
 
 /** Edges run down lanes, and sideways only between rows, so none passes behind a card. */
 function routeInputs(
-  { members, placements, rowTops }: Interior,
+  { members, placements, rowTops, entrances }: Interior,
   stageRowTop: number,
   boxOf: Layout["boxOf"],
   frameOf: (card: Card) => GroupBox,
@@ -136,7 +136,10 @@ function routeInputs(
       const outside = from.group !== card.group;
       const lane = placements[member]!.lanes[input];
       if (lane !== undefined) {
-        const y = outside ? stageRowTop - TURN_OFFSET : points[0]!.y + CARD_SPACING.rowGap / 2;
+        const offset = TURN_OFFSETS[entrances.length > 2 ? entrances.findIndex(({ x }) => x === lane) : 0];
+        const y = outside
+          ? stageRowTop - (offset ?? TURN_OFFSETS.at(-1)!)
+          : points[0]!.y + CARD_SPACING.rowGap / 2;
         turn(y, frame.x + STAGE.padding + lane + RAIL);
       }
       const [nearest, farthest] = [target.x + RAIL * (input > 0 ? 2 : 1), target.x + target.width - 14];

@@ -135,8 +135,9 @@ function exampleBalls(outline: Outline): Ball[] {
     const keys = flow === "shuffle" && !dealt ? Math.max(shown.length, 2) : 4;
     return span(0, partitioned ? 2 : BALLS_IN_A_PARENT).map((index) => {
       const place = outline.inputs[input]!.shown.indexOf(from);
-      const number = partitioned ? place : (place + input + index) % keys;
-      const target = flow === "shuffle" ? (dealt ? 2 * place + index : number) % targets.length : 0;
+      const number = partitioned ? place : (place * BALLS_IN_A_PARENT + index) % keys;
+      const target =
+        flow === "shuffle" ? (dealt ? place * (BALLS_IN_A_PARENT + 1) + index : number) % targets.length : 0;
       const key = String.fromCharCode("A".charCodeAt(0) + number);
       return { input, from, to: targets[target]!, key, text: `A record with key ${key}` };
     });

@@ -1,0 +1,140 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { diagramOf } from "../../../client/webview/model/diagram";
+import { boundsOf, grow, overlaps } from "../../../client/webview/model/geometry";
+import { layOut } from "../../../client/webview/model/layout";
+import { slotPredicted } from "../../../client/webview/model/slots";
+import { viewsOf } from "../../../client/webview/model/views";
+import { describeStages } from "../../../client/webview/model/words";
+import { Lineage, narrow, pageRank, site, undecided, wide, wordCount } from "../run/lineage";
+
+const draw = ({ graph }, view = 0) => diagramOf(slotPredicted(graph), viewsOf(graph)[view]);
+
+/** A repeated card is in brackets. */
+function outline({ groups }) {
+  const name = ({ step: { summary, repeats }, original }) =>
+    original ? `(${summary.op})` : `${summary.op}${repeats === 1 ? "" : `×${repeats}`}`;
+  return groups.map((group) => `${describeStages(group)}: ${group.cards.map(name).join(" ")}`);
+}
+
+describe("a diagram", () => {
+  test("is cut at shuffles, and not at undecided edges", () => {
+    const lineage = wordCount();
+    lineage.act(6, "count", lineage.add(5, "groupByKey", [undecided(2)]));
+    expect(outline(draw(lineage, 1))).toEqual([
+      "Stage 1: textFile map",
+      "Stage 2: reduceByKey groupByKey count",
+    ]);
+  });
+
+  test("draws a loop once, with its count and the stages of every round", () => {
+    const diagram = draw(pageRank(10));
+    expect(outline(diagram)).toEqual([
+      "Stage 1: textFile",
+      "Stages 2–11: groupByKey mapValues join×10 flatMap×10",
+      "Stage 12: reduceByKey×10 sum",
+    ]);
+    expect(diagram.loops.map(({ from, to }) => [from.key, to.key])).toEqual([["reduceByKey#0", "join#0"]]);
+  });
+
+  test("counts the rounds that the analyser did not follow, if it knows them", () => {
+    expect(outline(draw(pageRank(3, 5000))).at(-1)).toContain("reduceByKey×5000");
+    expect(outline(draw(pageRank(3, null))).at(-1)).toContain("reduceByKey×null");
+  });
+
+  test("keeps apart two evaluations of a helper in one round", () => {
+    const lineage = new Lineage();
+    let last = lineage.add(1, "range");
+    for (const round of [0, 0, 1, 1, 2, 2]) {
+      last = lineage.add(3, "map", [narrow(last)], { loops: [{ site: site(2), round, rounds: 3 }] });
+    }
+    expect(outline(draw(lineage.act(4, "count", last)))).toEqual(["Stage 1: range map×3 map×3 count"]);
+  });
+
+  test("repeats only the last of the RDDs that two stages share", () => {
+    const lineage = new Lineage();
+    const pairs = lineage.add(2, "map", [narrow(lineage.add(1, "range"))]);
+    lineage.act(4, "count", lineage.add(3, "join", [wide(pairs), wide(pairs)]));
+    expect(outline(draw(lineage))).toEqual(["Stage 1: range map", "Stage 2: (map)", "Stage 3: join count"]);
+  });
+
+  test("starts at a checkpoint that an earlier action wrote", () => {
+    const lineage = wordCount().act(5, "count", 2, { cutAt: [2] });
+    expect(outline(draw(lineage, 1))).toEqual(["Stage 1: reduceByKey count"]);
+  });
+
+  test("shows RDDs that no action uses", () => {
+    const lineage = wordCount();
+    lineage.add(5, "filter", [narrow(0)]);
+    expect(viewsOf(lineage.graph).map((view) => view.kind)).toEqual(["job", "unused", "file"]);
+    expect(outline(draw(lineage, 1))).toEqual(["Stage 1: textFile filter"]);
+  });
+});
+
+describe("a layout", () => {
+  const edge = fc.tuple(fc.nat(), fc.constantFrom(narrow, narrow, wide, undecided));
+  const lineages = fc
+    .array(fc.array(edge, { maxLength: 3 }), { minLength: 1, maxLength: 14 })
+    .map((nodes) => {
+      const lineage = new Lineage();
+      nodes.forEach((edges, id) =>
+        lineage.add(id + 1, "op", id === 0 ? [] : edges.map(([from, kind]) => kind(from % id))),
+      );
+      return lineage.act(99, "count", nodes.length - 1);
+    });
+  const pairsOf = (items) => items.flatMap((a, index) => items.slice(index + 1).map((b) => [a, b]));
+  const forAllLayouts = (check) =>
+    fc.assert(
+      fc.property(lineages, fc.boolean(), fc.boolean(), (lineage, whole, fold) => {
+        const diagram = draw(lineage, whole ? viewsOf(lineage.graph).length - 1 : 0);
+        check(layOut(diagram, new Set(fold ? [diagram.groups.at(-1).key] : [])), diagram, lineage, whole);
+      }),
+      { seed: 7, numRuns: 300 },
+    );
+
+  test("has a frame for each of the job's stages", () => {
+    forAllLayouts(({ groups }, _, { jobs }, whole) => whole || expect(groups).toHaveLength(jobs[0].stages));
+  });
+
+  test("lets no two stages or cards overlap", () => {
+    forAllLayouts(({ groups, cards }) => {
+      expect([...pairsOf(groups), ...pairsOf(cards)].filter(([a, b]) => overlaps(a, b))).toHaveLength(0);
+    });
+  });
+
+  test("leads no edge behind a card", () => {
+    forAllLayouts(({ routes, cards }) => {
+      const segments = routes.flatMap(({ points }) =>
+        points.slice(1).map((to, at) => boundsOf([points[at], to])),
+      );
+      expect(segments.filter((line) => cards.some((card) => overlaps(line, grow(card, -2))))).toHaveLength(0);
+    });
+  });
+
+  test("moves nothing above or beside a call that is added", () => {
+    const longer = wordCount();
+    longer.jobs[0].target = longer.add(4, "filter", [narrow(2)]);
+    const places = (lineage) =>
+      layOut(draw(lineage), new Set())
+        .cards.slice(0, 3)
+        .map(({ x, y }) => [x, y]);
+    expect(places(longer)).toEqual(places(wordCount()));
+  });
+
+  test.each([
+    ["10,000 maps", 10_000, (lineage, last, line) => lineage.add(line, "map", [narrow(last)]), 10_002],
+    [
+      "1,000 unions",
+      1000,
+      (lineage, last, line) => lineage.add(line, "union", [narrow(last), narrow(lineage.add(line, "range"))]),
+      2002,
+    ],
+  ])("fits a chain of %s in two columns", (_, length, extend, cards) => {
+    const lineage = new Lineage();
+    let last = lineage.add(1, "range");
+    for (let line = 2; line < length + 2; line++) last = extend(lineage, last, line);
+    const layout = layOut(draw(lineage.act(0, "count", last)), new Set());
+    expect(layout.cards).toHaveLength(cards);
+    expect(layout.bounds.width).toBeLessThan(600);
+  });
+});

@@ -1,0 +1,80 @@
+import { describe, expect, test } from "vitest";
+import { Session } from "../../../client/webview/model/session";
+import { eventsOf, FILE, narrow, pageRank, site, undecided, wordCount } from "../run/lineage";
+
+const graphOf = (lineage, more) => ({ type: "graph", uri: "", file: FILE, graph: lineage.graph, ...more });
+const cursor = (line, column) => ({ type: "cursor", site: site(line, column) });
+const wholeRun = (lineage) => [
+  { type: "run-started" },
+  { type: "events", events: eventsOf(lineage) },
+  { type: "run-ended", outcome: "done" },
+];
+
+function after(...messages) {
+  const session = new Session(() => {});
+  for (const message of messages) session.receive(message);
+  return session;
+}
+
+const cardsOf = (session) => session.scene().layout.cards.map(({ card }) => card);
+const recordsOf = (session) => cardsOf(session).map((card) => session.scene().overlay.factsOf(card).records);
+
+describe("the selection", () => {
+  test("follows the cursor to the call that it is in, and stays put on other lines", () => {
+    const lineage = wordCount();
+    lineage.nodes[1].site = site(1, 20);
+    const selectedAfter = (...cursors) =>
+      after(graphOf(lineage), ...cursors).scene().selected.step.summary.op;
+    expect([selectedAfter(cursor(1, 19)), selectedAfter(cursor(1, 25))]).toEqual(["textFile", "map"]);
+    expect(selectedAfter(cursor(4, 1), cursor(30, 1))).toBe("collect");
+  });
+
+  test("reaches a call that was typed before its graph arrived, in the view that has it", () => {
+    const longer = wordCount();
+    longer.add(5, "filter", [narrow(0)]);
+    const { view, selected } = after(graphOf(wordCount()), cursor(5, 9), graphOf(longer)).scene();
+    expect([view.kind, selected.key]).toEqual(["unused", "filter#0"]);
+  });
+
+  test("keeps its job while lines move", () => {
+    const [before, moved] = [0, 10].map((shift) => wordCount({ shift }).act(shift + 5, "count", 1));
+    const session = after(graphOf(before, { action: site(5) }), graphOf(moved));
+    expect(session.scene().view.jobs).toMatchObject([{ action: "count", site: { line: 15 } }]);
+  });
+});
+
+describe("a run", () => {
+  test("settles what was undecided and keeps the user's names, whatever its ids are", () => {
+    const predicted = wordCount({ partitions: null });
+    predicted.nodes[2].inputs = [undecided(1)];
+    const session = after(graphOf(predicted), ...wholeRun(wordCount({ firstId: 50 })));
+    expect(cardsOf(session)[2].step).toMatchObject({ label: "wide", summary: { name: "counts" } });
+    expect(recordsOf(session)).toEqual([20, 20, 20, null]);
+    expect(session.tab).toBe("result");
+  });
+
+  test("of more rounds than were foreseen is still drawn as one loop", () => {
+    const session = after(graphOf(pageRank(2, null)), ...wholeRun(pageRank(7)));
+    expect(cardsOf(session).map(({ step }) => step.repeats)).toEqual([1, 1, 1, 7, 7, 7, 1]);
+  });
+
+  test("shows a job that the analyser did not find", () => {
+    const session = after(graphOf({ graph: { nodes: [], jobs: [] } }), ...wholeRun(wordCount()));
+    expect(recordsOf(session)).toEqual([20, 20, 20, null]);
+  });
+
+  test("leaves its facts on the calls that survive an edit", () => {
+    const moved = [1, 3, 4].map((line) => [site(line), site(line + 1)]);
+    const edit = [graphOf(wordCount({ shift: 1 })), { type: "run-stale", moved }];
+    const session = after(graphOf(wordCount()), ...wholeRun(wordCount()), ...edit);
+    expect(recordsOf(session)).toEqual([20, null, 20, null]);
+    const { overlay, diagram } = session.scene();
+    expect(diagram.groups.map((group) => overlay.progressOf(group).status)).toEqual(["done", "done"]);
+  });
+
+  test("is forgotten when it is cleared, or another file is shown", () => {
+    for (const last of [{ type: "run-cleared" }, graphOf(wordCount(), { file: "/project/other.ts" })]) {
+      expect(after(graphOf(wordCount()), ...wholeRun(wordCount()), last).scene().overlay).toBeUndefined();
+    }
+  });
+});
