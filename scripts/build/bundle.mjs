@@ -19,9 +19,13 @@ export async function bundle(entry, outfile, options = {}) {
     logLevel: "warning",
     ...options,
   });
+  await listInputs(outfile, Object.keys(metafile.inputs));
+}
+
+/** Records which files went into an output. */
+export async function listInputs(output, inputs) {
   await mkdir(INPUT_LISTS, { recursive: true });
-  const list = `${INPUT_LISTS}/${outfile.replaceAll("/", "-")}.json`;
-  await writeFile(list, JSON.stringify(Object.keys(metafile.inputs)));
+  await writeFile(`${INPUT_LISTS}/${output.replaceAll("/", "-")}.json`, JSON.stringify(inputs));
 }
 
 /** A plugin that leaves the imports that match `filter` to another built file, found at run time. */
