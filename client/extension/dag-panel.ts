@@ -1,0 +1,61 @@
+import * as vscode from "vscode";
+import type { LensTarget } from "../../server/lsp/messages";
+import { webviewPage } from "../webview/page";
+import type { SavedPanel } from "../webview/protocol";
+import { DagView } from "./dag-view";
+import type { LanguageServer } from "./language-server";
+import type { Runner } from "./running/runner";
+
+const VIEW_TYPE = "stagelight.dag";
+
+/** Keeps at most one DAG view: opens it beside the code, and brings it back when the window is reloaded. */
+export class DagPanel implements vscode.Disposable {
+  private view: DagView | undefined;
+  private readonly serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+    deserializeWebviewPanel: (panel, saved: SavedPanel | undefined) => this.restore(panel, saved),
+  });
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly server: LanguageServer,
+    private readonly runner: Runner,
+  ) {}
+
+  async show({ uri, action }: LensTarget): Promise<void> {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+    const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    const view =
+      this.view ?? this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "DAG", beside), document.uri);
+    view.panel.reveal(undefined, true);
+    await view.show(document.uri, action);
+  }
+
+  /** The view itself stays open, for the editor to restore. */
+  dispose(): void {
+    this.serializer.dispose();
+  }
+
+  private restore(panel: vscode.WebviewPanel, saved: SavedPanel | undefined): Promise<void> {
+    // The editor restores a panel only when its tab comes into sight, and by then there may be a newer one.
+    if (saved?.uri && !this.view) this.adopt(panel, vscode.Uri.parse(saved.uri));
+    else panel.dispose();
+    return Promise.resolve();
+  }
+
+  private adopt(panel: vscode.WebviewPanel, uri: vscode.Uri): DagView {
+    const { webview } = panel;
+    const assets = vscode.Uri.joinPath(this.extensionUri, "dist", "webview");
+    const addressOf = (name: string): string =>
+      webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
+    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, "client", "extension", "media", "icon.svg");
+    panel.onDidDispose(() => (this.view = undefined));
+    this.view = new DagView(panel, uri, this.server, this.runner);
+    webview.options = { enableScripts: true, localResourceRoots: [assets] };
+    webview.html = webviewPage({
+      scriptUri: addressOf("panel.js"),
+      styleUri: addressOf("panel.css"),
+      cspSource: webview.cspSource,
+    });
+    return this.view;
+  }
+}

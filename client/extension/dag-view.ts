@@ -1,0 +1,123 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Site } from "../../engine/plan/graph";
+import { LENS_COMMANDS, type LensTarget } from "../../server/lsp/messages";
+import type { FromPanel, ToPanel } from "../webview/protocol";
+import { openSparkUi, revealSite, saveExport } from "./dag-actions";
+import { isScript } from "./job-files";
+import type { LanguageServer } from "./language-server";
+import { showError } from "./notifications";
+import type { RunChange, Runner } from "./running/runner";
+import type { Session } from "./running/session";
+import { siteAt } from "./sites";
+
+/** One open DAG panel. It follows the job in the active editor: its text, its cursor and its run. */
+export class DagView {
+  /** The editor drops a hidden panel's page; the new one says `ready`, and is told everything again. */
+  private ready = false;
+  /** The document whose graph the page has, and the run that it has been told of. */
+  private drawn: string | undefined;
+  private told: Session | undefined;
+  /** The action to select with the next graph. */
+  private action: Site | undefined;
+  /** Whether the panel, not the user, is opening an editor. */
+  private revealing = false;
+
+  constructor(
+    readonly panel: vscode.WebviewPanel,
+    private uri: vscode.Uri,
+    private readonly server: LanguageServer,
+    private readonly runner: Runner,
+  ) {
+    const subscriptions = vscode.Disposable.from(
+      panel.webview.onDidReceiveMessage((message: FromPanel) => this.receive(message).catch(showError)),
+      panel.onDidChangeViewState(() => (this.ready &&= panel.visible)),
+      server.onDidChangeGraph((uris) => uris.includes(this.uri.toString()) && this.draw().catch(showError)),
+      runner.onDidChange((change) => this.followRun(change)),
+      vscode.window.onDidChangeActiveTextEditor((editor) => this.followEditor(editor).catch(showError)),
+      vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
+    );
+    panel.onDidDispose(() => {
+      this.ready = false;
+      subscriptions.dispose();
+    });
+  }
+
+  show(uri: vscode.Uri, action?: Site): Promise<void> {
+    [this.uri, this.action] = [uri, action];
+    return this.draw();
+  }
+
+  private async draw(): Promise<void> {
+    const { uri } = this;
+    const graph = await this.server.graphOf(await vscode.workspace.openTextDocument(uri));
+    if (!this.ready || uri !== this.uri) return;
+    this.panel.title = `DAG: ${path.basename(uri.fsPath)}`;
+    this.post({ type: "graph", uri: uri.toString(), file: uri.fsPath, graph, action: this.action });
+    if (this.drawn !== uri.toString()) this.told = undefined;
+    [this.drawn, this.action] = [uri.toString(), undefined];
+    this.catchUp();
+  }
+
+  /** Tells the page of the latest run, if that was a run of the file that it shows. */
+  private catchUp(): void {
+    const { session: latest } = this.runner;
+    const session = latest?.options.file === this.uri.fsPath ? latest : undefined;
+    if (session !== this.told) {
+      this.told = session;
+      this.post({ type: session ? "run-started" : "run-cleared" });
+      for (const events of session?.batches ?? []) this.post({ type: "events", events });
+      if (session?.ended) this.post({ type: "run-ended", outcome: session.ended.outcome });
+    }
+    if (session?.stale) this.post({ type: "run-stale", moved: session.moves() });
+  }
+
+  private followRun(change: RunChange): void {
+    if (this.drawn !== this.uri.toString()) return;
+    if (change.type === "started" || change.type === "cleared") this.catchUp();
+    if (change.session !== this.told) return;
+    if (change.type === "events") this.post({ type: "events", events: change.events });
+    if (change.type === "ended") this.post({ type: "run-ended", outcome: change.outcome });
+  }
+
+  /** A file without a job, such as a module of helpers, leaves the panel as it is. */
+  private async followEditor(editor: vscode.TextEditor | undefined): Promise<void> {
+    if (!editor || this.revealing || !isScript(editor.document)) return;
+    if (editor.document.uri.toString() === this.uri.toString()) return;
+    const { jobs } = await this.server.graphOf(editor.document);
+    if (jobs.length > 0 && editor === vscode.window.activeTextEditor) await this.show(editor.document.uri);
+  }
+
+  private followCursor({ textEditor: { document, selection } }: vscode.TextEditorSelectionChangeEvent): void {
+    if (this.revealing || !isScript(document)) return;
+    this.post({ type: "cursor", site: siteAt(document, selection.active) });
+  }
+
+  private async receive(message: FromPanel): Promise<void> {
+    switch (message.type) {
+      case "ready":
+        [this.ready, this.drawn] = [true, undefined];
+        return this.draw();
+      case "reveal":
+        this.revealing = true;
+        return revealSite(message.site, message.focus, this.panel).finally(() => (this.revealing = false));
+      case "run": {
+        const target: LensTarget = { uri: this.uri.toString(), action: message.action };
+        return vscode.commands.executeCommand(
+          target.action ? LENS_COMMANDS.runJob : LENS_COMMANDS.runFile,
+          target,
+        );
+      }
+      case "cancel":
+        return this.runner.cancel();
+      case "open-spark-ui":
+        return openSparkUi(this.told?.run.sparkUi);
+      case "export":
+        return saveExport(this.uri, message.format, message.text);
+    }
+  }
+
+  private post(message: ToPanel): void {
+    if (this.ready) void this.panel.webview.postMessage(message);
+  }
+}

@@ -1,0 +1,75 @@
+import type { Site } from "../../../engine/plan/graph";
+
+/** Counted from 0, as the editor does. */
+interface Position {
+  readonly line: number;
+  readonly character: number;
+}
+
+export interface TextEdit {
+  readonly range: { readonly start: Position; readonly end: Position };
+  readonly text: string;
+}
+
+/** An edit, with where its new text ends in place of the text. */
+interface Replacement {
+  readonly start: Position;
+  readonly end: Position;
+  readonly newEnd: Position;
+}
+
+const EVERYTHING = { start: { line: 0, character: 0 }, end: { line: Infinity, character: 0 } };
+
+/** The edits since a run began, which say where the code that it ran now stands. */
+export class EditLog {
+  private readonly byFile = new Map<string, Replacement[]>();
+
+  /** Each edit's range is in terms of the text that the one before it left. */
+  record(file: string, edits: readonly TextEdit[]): void {
+    for (const { range, text } of edits) {
+      if (!this.byFile.has(file)) this.byFile.set(file, []);
+      this.byFile.get(file)!.push({ start: range.start, end: range.end, newEnd: endOf(range.start, text) });
+    }
+  }
+
+  /** Notes that a file changed in ways that were not seen. */
+  recordUnknown(file: string): void {
+    this.record(file, [{ range: EVERYTHING, text: "" }]);
+  }
+
+  get files(): string[] {
+    return [...this.byFile.keys()];
+  }
+
+  /** Where the name of `length` characters at `site` now is, unless it was itself edited. */
+  follow(site: Site, length: number): Site | undefined {
+    let at: Position = { line: site.line - 1, character: site.column - 1 };
+    for (const { start, end, newEnd } of this.byFile.get(site.file) ?? []) {
+      if (!isBefore(at, end)) {
+        const character =
+          at.line === end.line ? at.character - end.character + newEnd.character : at.character;
+        at = { line: at.line - end.line + newEnd.line, character };
+      } else if (!isBefore({ line: at.line, character: at.character + length }, start)) {
+        // Typing at the very end of a name changes it too: `map` becomes `mapValues`.
+        return undefined;
+      }
+    }
+    return { file: site.file, line: at.line + 1, column: at.character + 1 };
+  }
+
+  /** Where `site` now is, unless its line was edited. */
+  followLine(site: Site): Site | undefined {
+    const start = this.follow({ ...site, column: 1 }, Infinity);
+    return start && { ...start, column: start.column + site.column - 1 };
+  }
+}
+
+function endOf(start: Position, text: string): Position {
+  const lines = text.split("\n");
+  const character = lines.at(-1)!.length + (lines.length === 1 ? start.character : 0);
+  return { line: start.line + lines.length - 1, character };
+}
+
+function isBefore(a: Position, b: Position): boolean {
+  return a.line < b.line || (a.line === b.line && a.character < b.character);
+}

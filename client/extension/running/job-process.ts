@@ -1,0 +1,92 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { realpathSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { stripVTControlCharacters } from "node:util";
+import type { RunEvent } from "../../../engine/plan/events";
+import { siteKey, type Site } from "../../../engine/plan/graph";
+import { toEditorPaths } from "./editor-paths";
+import type { NodeRuntime } from "./find-node";
+
+const EXIT_INTERRUPTED = 130;
+/** How long output may trail the exit. A process that the job left behind could hold the pipes for ever. */
+const DRAIN_MILLISECONDS = 2000;
+
+export type Outcome = "done" | "failed" | "cancelled";
+
+export interface JobOptions {
+  readonly file: string;
+  /** The action to stop after. Without one, the whole file runs. */
+  readonly until?: Site;
+  /** Whether the job waits for a debugger before its first line. */
+  readonly debug: boolean;
+  readonly node: NodeRuntime;
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  /** Empty to leave the choice to the job. */
+  readonly master: string;
+  readonly memory: string;
+  readonly args: readonly string[];
+}
+
+export interface JobListener {
+  events(events: RunEvent[]): void;
+  /** A line of the job's stdout or stderr. */
+  printed(line: string): void;
+}
+
+/**
+ * `stagelight run`, which supervises the job. It ends the job when asked to, and also when the channel
+ * to it closes, so no job outlives the editor however that ends.
+ */
+export class JobProcess {
+  readonly ended: Promise<Outcome>;
+  private readonly child: ChildProcess;
+
+  constructor(cli: string, options: JobOptions, listener: JobListener) {
+    const { file, node, cwd, env } = options;
+    const translate = toEditorPaths(file, realpathSync.native(file));
+    this.child = spawn(node.path, [cli, ...commandLine(options)], {
+      cwd,
+      env: { ...env, ...node.env },
+      stdio: ["ignore", "pipe", "pipe", "ipc"],
+      windowsHide: true,
+    });
+    this.child.on("message", (events) => listener.events(translate(events as RunEvent[])));
+    for (const input of [this.child.stdout!, this.child.stderr!]) {
+      createInterface({ input, crlfDelay: Infinity }).on("line", (line) =>
+        listener.printed(stripVTControlCharacters(line)),
+      );
+    }
+    this.ended = new Promise((resolve) => {
+      this.child.on("error", (error) => {
+        listener.printed(`Could not start ${node.path}: ${error.message}`);
+        resolve("failed");
+      });
+      this.child.on("close", (code) => resolve(outcomeOf(code)));
+      this.child.on("exit", (code) => setTimeout(() => resolve(outcomeOf(code)), DRAIN_MILLISECONDS).unref());
+    });
+  }
+
+  cancel(): void {
+    // The message can fail only if the process has just ended, which is what it asks for.
+    if (this.child.connected) this.child.send("cancel", () => undefined);
+  }
+}
+
+function commandLine({ file, until, debug, master, memory, args }: JobOptions): string[] {
+  return [
+    "run",
+    file,
+    ...(until ? [`--until=${siteKey(until)}`] : []),
+    ...(debug ? ["--inspect"] : []),
+    ...(master ? [`--master=${master}`] : []),
+    ...(memory ? [`--memory=${memory}`] : []),
+    "--",
+    ...args,
+  ];
+}
+
+function outcomeOf(exitCode: number | null): Outcome {
+  if (exitCode === 0) return "done";
+  return exitCode === EXIT_INTERRUPTED ? "cancelled" : "failed";
+}

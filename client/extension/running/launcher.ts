@@ -1,0 +1,100 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { siteKey, type Site } from "../../../engine/plan/graph";
+import { groupBySite } from "../../../engine/plan/report";
+import type { LensTarget } from "../../../server/lsp/messages";
+import type { LanguageServer } from "../language-server";
+import { findNode } from "./find-node";
+import type { JobOptions, Outcome } from "./job-process";
+import type { Runner } from "./runner";
+
+/** Up to one action, the same under the debugger, or the whole file. */
+export type LaunchMode = "job" | "debug" | "file";
+
+/** All that happens between a click on Run and the start of a process. */
+export class Launcher {
+  constructor(
+    private readonly runner: Runner,
+    private readonly server: LanguageServer,
+  ) {}
+
+  /** Resolves when the run has ended, or to nothing if it did not start. */
+  async launch(mode: LaunchMode, target: LensTarget): Promise<Outcome | undefined> {
+    // Hiding the commands would not do, since a hidden command can still be called.
+    if (!vscode.workspace.isTrusted) return void explainRestrictedMode();
+    if (this.runner.running && !(await this.replaceRun())) return undefined;
+
+    const unsaved = await vscode.workspace.openTextDocument(vscode.Uri.parse(target.uri));
+    // Saving may format the text or name the file, so the action is known by its rank among the others.
+    const rank = mode === "file" ? undefined : await this.rankOfAction(unsaved, target.action);
+    const document = await saveAll(unsaved);
+    if (!document) return undefined;
+    const until = rank === undefined ? undefined : (await this.actionsOf(document))[rank];
+    if (rank !== undefined && !until) throw new Error("Saving changed the job's actions. Run it again.");
+
+    return this.runner.run({ ...(await optionsFor(document.uri, mode === "debug")), until });
+  }
+
+  private async replaceRun(): Promise<boolean> {
+    const choice = await vscode.window.showWarningMessage("A job is already running.", "Cancel It and Run");
+    if (choice) await this.runner.cancel();
+    return choice !== undefined;
+  }
+
+  /** Of the given action or, without one, of the first at or below the cursor. */
+  private async rankOfAction(document: vscode.TextDocument, action?: Site): Promise<number> {
+    const actions = await this.actionsOf(document);
+    if (actions.length === 0) throw new Error("No action, such as collect, was found here. Use Run File.");
+    if (action) {
+      const rank = actions.findIndex((site) => siteKey(site) === siteKey(action));
+      if (rank < 0) throw new Error("That action has just been edited. Run it again.");
+      return rank;
+    }
+    const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
+    const line = (editor?.selection.active.line ?? 0) + 1;
+    const below = actions.filter((site) => site.file === document.uri.fsPath && site.line >= line);
+    const nearest = below.sort((a, b) => a.line - b.line)[0];
+    return nearest ? actions.indexOf(nearest) : actions.length - 1;
+  }
+
+  private async actionsOf(document: vscode.TextDocument): Promise<Site[]> {
+    const { jobs } = await this.server.graphOf(document);
+    return groupBySite(jobs).map(([site]) => site);
+  }
+}
+
+async function explainRestrictedMode(): Promise<void> {
+  const choice = await vscode.window.showWarningMessage(
+    "Stagelight does not run jobs in Restricted Mode. Trust this folder to run its code.",
+    "Manage Workspace Trust",
+  );
+  if (choice) await vscode.commands.executeCommand("workbench.trust.manage");
+}
+
+/** Saves every edited file, since the job may import or read any. Returns the job's, unless the user declines. */
+async function saveAll(job: vscode.TextDocument): Promise<vscode.TextDocument | undefined> {
+  const uri = job.isUntitled ? await vscode.workspace.save(job.uri) : job.uri;
+  if (!uri) return undefined;
+  for (const document of vscode.workspace.textDocuments) {
+    if (document.uri.scheme !== "file" || !document.isDirty || (await document.save())) continue;
+    throw new Error(`The job did not start, because ${path.basename(document.fileName)} could not be saved.`);
+  }
+  return vscode.workspace.openTextDocument(uri);
+}
+
+async function optionsFor(job: vscode.Uri, debug: boolean): Promise<JobOptions> {
+  const settings = vscode.workspace.getConfiguration("stagelight", job);
+  const cwd = vscode.workspace.getWorkspaceFolder(job)?.uri.fsPath ?? path.dirname(job.fsPath);
+  // The editor set ELECTRON_RUN_AS_NODE for itself; in a job it would break any Electron program that is started.
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, ...settings.get("env", {}) };
+  return {
+    file: job.fsPath,
+    debug,
+    node: await findNode(settings.get("nodePath", ""), cwd, env),
+    cwd,
+    env,
+    master: settings.get(debug ? "debugMaster" : "master", ""),
+    memory: settings.get("memory", ""),
+    args: settings.get("args", []),
+  };
+}

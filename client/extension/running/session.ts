@@ -1,0 +1,65 @@
+import type { RunEvent } from "../../../engine/plan/events";
+import type { LineageJob, LineageNode, Site } from "../../../engine/plan/graph";
+import { groupBySite } from "../../../engine/plan/report";
+import { factsBySite, type SiteFacts } from "../../run/facts";
+import { Run } from "../../run/run";
+import { EditLog } from "./edit-log";
+import type { JobOptions, Outcome } from "./job-process";
+
+/** One run of a file: what it has reported, and how the source has changed since it began. */
+export class Session {
+  readonly run = new Run();
+  readonly edits = new EditLog();
+  /** Kept so that a panel which opens later can replay them. */
+  readonly batches: RunEvent[][] = [];
+  readonly started = Date.now();
+  ended: { readonly outcome: Outcome; readonly milliseconds: number } | undefined;
+  /** The job's file, and each file that made an RDD or called an action. */
+  private readonly files: Set<string>;
+  private facts: SiteFacts[] | undefined;
+
+  constructor(readonly options: JobOptions) {
+    this.files = new Set([options.file]);
+  }
+
+  /** Whether the code is no longer the code that ran. */
+  get stale(): boolean {
+    return this.edits.files.some((file) => this.files.has(file));
+  }
+
+  apply(events: RunEvent[]): void {
+    this.batches.push(events);
+    this.facts = undefined;
+    for (const event of events) {
+      this.run.apply(event);
+      const made = event.type === "nodes" ? event.nodes : event.type === "job-started" ? [event.job] : [];
+      for (const { site } of made) if (site) this.files.add(site.file);
+    }
+  }
+
+  end(outcome: Outcome): void {
+    this.run.end(outcome);
+    this.ended = { outcome, milliseconds: Date.now() - this.started };
+  }
+
+  /** The facts of the calls that are still in `file`, each with the site that it has now. */
+  factsIn(file: string): SiteFacts[] {
+    this.facts ??= [...factsBySite(this.run).values()];
+    return this.facts.flatMap((facts) => {
+      const site = facts.site.file === file && this.edits.follow(facts.site, facts.op.length);
+      return site ? [{ ...facts, site }] : [];
+    });
+  }
+
+  /** Where each call that survived the edits stood, and where it stands now. */
+  moves(): [from: Site, to: Site][] {
+    const { nodes, jobs } = this.run.graph();
+    const calls = groupBySite<LineageNode | LineageJob>([...nodes, ...jobs]);
+    return calls.flatMap(([site, made]): [Site, Site][] => {
+      // An action shares its site with the steps inside it, and comes after them.
+      const call = made.at(-1)!;
+      const now = this.edits.follow(site, ("op" in call ? call.op : call.action).length);
+      return now ? [[site, now]] : [];
+    });
+  }
+}

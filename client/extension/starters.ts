@@ -1,0 +1,58 @@
+// The commands that give a new user something to run.
+import { existsSync } from "node:fs";
+import { cp, readdir, writeFile } from "node:fs/promises";
+import path from "node:path";
+import * as vscode from "vscode";
+
+const NEW_JOB = `import { Context } from "stagelight";
+
+const sc = new Context();
+
+// To read files instead: sc.textFile("books/*.txt")
+const lines = sc.parallelize(["to be or not to be", "that is the question"]);
+
+const counts = lines
+  .flatMap((line) => line.split(" "))
+  .map((word) => [word, 1])
+  .reduceByKey((a, b) => a + b);
+
+console.log(await counts.top(10, ([, count]) => count));
+`;
+
+/** Writes a small job that runs as it is: in the open folder under a free name, or where the user says. */
+export async function newJob(): Promise<void> {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  const file = folders.length === 1 ? freeName(folders[0]!.uri.fsPath) : await askWhere();
+  if (!file) return;
+  await writeFile(file, NEW_JOB);
+  await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
+}
+
+/** Opens the user's own copy of an example, so that editing it is safe and an update keeps the edits. */
+export async function openExample(context: vscode.ExtensionContext, wanted: unknown): Promise<void> {
+  const shipped = context.asAbsolutePath("examples");
+  const names = (await readdir(shipped)).filter((name) => name.endsWith(".ts"));
+  const name =
+    names.find((each) => each === wanted) ??
+    (await vscode.window.showQuickPick(names, { placeHolder: "Choose an example to open" }));
+  if (!name) return;
+  const copy = path.join(context.globalStorageUri.fsPath, "examples");
+  await cp(shipped, copy, { recursive: true, force: false });
+  // From the walkthrough, the example opens beside the lesson.
+  const viewColumn = wanted ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+  await vscode.window.showTextDocument(vscode.Uri.file(path.join(copy, name)), {
+    viewColumn,
+    preview: false,
+  });
+}
+
+function freeName(folder: string): string {
+  let file = path.join(folder, "job.ts");
+  for (let number = 2; existsSync(file); number++) file = path.join(folder, `job-${number}.ts`);
+  return file;
+}
+
+async function askWhere(): Promise<string | undefined> {
+  const uri = await vscode.window.showSaveDialog({ title: "New Job", filters: { TypeScript: ["ts"] } });
+  return uri?.fsPath;
+}

@@ -1,0 +1,5 @@
+import { bundle } from "../bundle.mjs";
+
+export default async function buildExtension() {
+  await bundle("client/extension/main.ts", "dist/extension/main.cjs", { external: ["vscode"] });
+}

@@ -1,0 +1,19 @@
+// Writes stagelight.vsix from the built dist/, with only what .vscodeignore lets in.
+import { readFile, writeFile } from "node:fs/promises";
+import { createVSIX } from "@vscode/vsce";
+import { unzipSync, zipSync } from "fflate";
+import { PLUGIN_STUB } from "./build/parts/typescript-plugin.mjs";
+
+const VSIX = "stagelight.vsix";
+
+await createVSIX({
+  packagePath: VSIX,
+  dependencies: false,
+  allowMissingRepository: true,
+  rewriteRelativeLinks: false,
+});
+
+// vsce takes from node_modules only what package.json depends on, and the npm package must not depend on the stub.
+const files = unzipSync(await readFile(VSIX));
+files[`extension/${PLUGIN_STUB}`] = await readFile(PLUGIN_STUB);
+await writeFile(VSIX, zipSync(files));
