@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import * as vscode from "vscode";
+import { eventually } from "../support/suite.mjs";
+import { Job, withSettings } from "./job.mjs";
+
+const { executeCommand } = vscode.commands;
+
+export default {
+  async "labels each transformation, and no method of an array"() {
+    const job = await Job.open("lone.ts");
+    await job.expectHints(/^narrow/, /^wide/);
+    assert.match(await job.hoverOn("reduceByKey"), /wide[^]*partition/i);
+  },
+
+  async "gives a lone job its types, Node's too"() {
+    const job = await Job.open("lone.ts");
+    await eventually(() =>
+      assert.deepEqual(
+        job.problems("ts").map(({ message }) => message),
+        ["Type 'number' is not assignable to type 'string'."],
+      ),
+    );
+    const position = job.rangeOf("counts.collect").start.translate(0, "counts.".length);
+    const { items } = await executeCommand("vscode.executeCompletionItemProvider", job.uri, position);
+    assert.ok(items.some(({ label }) => (label.label ?? label) === "leftOuterJoin"));
+  },
+
+  async "relabels unsaved text"() {
+    const job = await Job.open("join.ts");
+    await job.expectHints(/^narrow/, /^wide/, /^narrow/, /^narrow/);
+    await job.replace("mapValues", "map");
+    await job.expectHints(/^narrow/, /^wide/, /^narrow/, /^wide/);
+  },
+
+  async "tones the hints down with the setting"() {
+    const job = await Job.open("join.ts");
+    await withSettings({ hints: "shuffles" }, () => job.expectHints(/^wide/));
+    await withSettings({ hints: "off" }, () => job.expectHints());
+    await job.expectHints(/^narrow/, /^wide/, /^narrow/, /^narrow/);
+  },
+
+  async "labels again after the server is restarted"() {
+    const job = await Job.open("lone.ts");
+    await job.expectHints(/^narrow/, /^wide/);
+    await executeCommand("stagelight.restartServer");
+    await job.expectHints(/^narrow/, /^wide/);
+  },
+};

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import * as vscode from "vscode";
+import { endlessJobStarted, processEnded } from "../support/processes.mjs";
+import { eventually } from "../support/suite.mjs";
+import { Job, workspace } from "./job.mjs";
+
+export default {
+  async "Debug stops in the driver and inside a callback, with its variables"() {
+    const job = await Job.open("breakpoint.ts");
+    const [inDriver, inCallback] = [job.rangeOf("const totals"), job.rangeOf("return total")];
+    const breakpoints = [inDriver, inCallback].map(
+      ({ start }) => new vscode.SourceBreakpoint(new vscode.Location(job.uri, start.with({ character: 0 }))),
+    );
+    const stops = watchStops();
+    vscode.debug.addBreakpoints(breakpoints);
+    try {
+      const outcome = job.useLens("Debug");
+
+      const first = await stops.next();
+      assert.deepEqual(first.place, [job.uri.fsPath, inDriver.start.line + 1]);
+      await first.resume();
+
+      const second = await stops.next();
+      assert.deepEqual(second.place, [job.uri.fsPath, inCallback.start.line + 1]);
+      const variables = await second.variables();
+      assert.deepEqual([variables.total, variables.price], ["42", "7"]);
+      assert.match(variables.order, /quantity: 6/);
+      await second.resume();
+
+      assert.equal(await outcome, "done");
+      await job.expectHints(/^narrow · 1 record$/);
+    } finally {
+      vscode.debug.removeBreakpoints(breakpoints);
+      stops.dispose();
+    }
+  },
+
+  async "stopping the debugger ends the job"() {
+    const job = await Job.open("endless.ts");
+    const outcome = job.useLens("Debug");
+    const pid = await endlessJobStarted(workspace);
+    await vscode.debug.stopDebugging();
+    assert.equal(await outcome, "cancelled");
+    await processEnded(pid);
+  },
+};
+
+/** Collects the stops at breakpoints, on any thread. */
+function watchStops() {
+  const stops = [];
+  const tracker = vscode.debug.registerDebugAdapterTrackerFactory("*", {
+    createDebugAdapterTracker: (session) => ({
+      onDidSendMessage({ event, body }) {
+        if (event === "stopped") stops.push([session, body.threadId]);
+      },
+    }),
+  });
+  return {
+    next: async () =>
+      inspectStop(...(await eventually(() => stops.shift() ?? assert.fail("Nothing stopped.")))),
+    dispose: () => tracker.dispose(),
+  };
+}
+
+async function inspectStop(session, threadId) {
+  const [frame] = (await session.customRequest("stackTrace", { threadId })).stackFrames;
+  return {
+    place: [frame.source.path, frame.line],
+    resume: () => session.customRequest("continue", { threadId }),
+    async variables() {
+      const { scopes } = await session.customRequest("scopes", { frameId: frame.id });
+      const visible = {};
+      for (const { variablesReference } of scopes.filter(({ expensive }) => !expensive).reverse()) {
+        const { variables } = await session.customRequest("variables", { variablesReference });
+        for (const { name, value } of variables) visible[name] = value;
+      }
+      return visible;
+    },
+  };
+}

@@ -1,0 +1,83 @@
+// Tests stagelight.vsix in a real editor, in two sessions:
+//   api     runs inside the extension host, and asks the editor's API what the extension did
+//   window  installs the package, then clicks, types and reads the screen as a user does
+// Usage: node test/editor/run.mjs [api | window] [part of a test's name]
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { runTests } from "@vscode/test-electron";
+import { build } from "esbuild";
+import { unzipSync } from "fflate";
+import { editorForTests, openWindow } from "./support/editor.mjs";
+import { createSandbox, VSIX } from "./support/sandbox.mjs";
+import { runSuite } from "./support/suite.mjs";
+import { Workbench } from "./support/workbench.mjs";
+import restricted from "./window/restricted.mjs";
+import lenses from "./window/lenses.mjs";
+import panel from "./window/panel.mjs";
+
+const SESSIONS = { api: testThroughApi, window: testThroughWindow };
+const [only, filter = ""] = process.argv.slice(2);
+
+const results = [];
+for (const name of only ? [only] : Object.keys(SESSIONS)) {
+  console.log(`\n${name}`);
+  const sandbox = createSandbox();
+  try {
+    results.push(...(await SESSIONS[name](sandbox)));
+  } catch (error) {
+    console.error(`  ✘ the ${name} session did not finish\n`, error);
+    results.push(false);
+  } finally {
+    rmSync(sandbox.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
+
+const failed = results.filter((passed) => !passed).length;
+console.log(`\n${results.length - failed} passed, ${failed} failed`);
+process.exitCode = failed > 0 || results.length === 0 ? 1 : 0;
+
+async function testThroughApi(sandbox) {
+  const suite = path.join(sandbox.root, "suite.cjs");
+  const resultsFile = path.join(sandbox.root, "results.json");
+  await build({
+    entryPoints: [fileURLToPath(new URL("api/index.mjs", import.meta.url))],
+    outfile: suite,
+    bundle: true,
+    platform: "node",
+    external: ["vscode"],
+  });
+  await runTests({
+    vscodeExecutablePath: await editorForTests(),
+    extensionDevelopmentPath: unpackExtension(sandbox.root),
+    extensionTestsPath: suite,
+    extensionTestsEnv: { TEST_FILTER: filter, TEST_RESULTS: resultsFile },
+    launchArgs: [
+      sandbox.workspace,
+      `--user-data-dir=${sandbox.userData}`,
+      `--extensions-dir=${sandbox.extensions}`,
+    ],
+  });
+  return JSON.parse(readFileSync(resultsFile, "utf8"));
+}
+
+async function testThroughWindow(sandbox) {
+  const { page, close } = await openWindow(sandbox);
+  try {
+    const workbench = new Workbench(page, sandbox.workspace);
+    return await runSuite(
+      { ...restricted, ...lenses, ...panel },
+      { filter, context: workbench, after: (name, passed) => workbench.tidy(name, passed) },
+    );
+  } finally {
+    await close();
+  }
+}
+
+function unpackExtension(folder) {
+  for (const [name, bytes] of Object.entries(unzipSync(readFileSync(VSIX)))) {
+    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    writeFileSync(path.join(folder, name), bytes);
+  }
+  return path.join(folder, "extension");
+}
