@@ -72,9 +72,11 @@ describe("before a run", () => {
     expect(await lastSent()).toEqual({ type: "reveal", site: site(2), focus: true });
     await press("Space");
     await textOf(".card.folded .small").toBe("2 steps folded");
+    const width = async () => (await page.locator(".card.action .face").boundingBox()).width;
+    const before = await width();
     await press("ArrowDown", "-");
     await selectedOp().toBe("reduceByKey");
-    expect(await page.locator(".camera").getAttribute("transform")).toContain("scale(0.8)");
+    expect((await width()) / before).toBeCloseTo(0.8);
     await press("Tab", "Tab", "Tab", "Tab", "Tab", "ArrowRight");
     await textOf('[role="tab"][aria-selected="true"]').toBe("Stages");
   });
