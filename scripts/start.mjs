@@ -55,7 +55,8 @@ function labelledSource() {
   const width = Math.max(...labels.map((each) => each.join(" ").length));
   const margins = labels.map(
     (each) =>
-      " ".repeat(width - each.join(" ").length) + each.map((label) => styleText(COLOURS[label], label)).join(" "),
+      " ".repeat(width - each.join(" ").length) +
+      each.map((label) => styleText(COLOURS[label], label)).join(" "),
   );
   return lines.map((code, index) => `${margins[index]} │ ${code}`.trimEnd()).join("\n");
 }

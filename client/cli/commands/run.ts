@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import type { Site } from "../../../engine/plan/graph";
 import { OVERRIDES, type Failure, type RunEvent } from "../../../engine/plan/events";
 import { Run } from "../../run/run";
@@ -29,7 +30,7 @@ export async function run(file: string, args: readonly string[], options: RunOpt
 
   const state = new Run();
   const editor = process.connected ? new EditorLink(() => job.stop()) : undefined;
-  const showsProgress = process.stderr.isTTY && process.env.TERM !== "dumb";
+  const showsProgress = isatty(2) && process.env.TERM !== "dumb";
   const observe = (event: RunEvent): void => {
     state.apply(event);
     editor?.send(event);
@@ -43,7 +44,9 @@ export async function run(file: string, args: readonly string[], options: RunOpt
     observe,
   });
   relaySignals(job);
-  const progress = showsProgress ? (await import("../supervisor/progress")).showProgress(state) : undefined;
+  const progress = showsProgress
+    ? (await import("../supervisor/progress")).showProgress(state, process.stderr)
+    : undefined;
 
   const ending = await job.ended;
   progress?.stop();

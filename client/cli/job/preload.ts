@@ -1,4 +1,4 @@
-// Node imports this before the job. Threads and forks that the job starts inherit it, and get the loader alone.
+// Node loads this before the job. Threads and forks that the job starts inherit it, and get the loader alone.
 import { installLoader } from "../loader/install";
 import { SETTINGS_VARIABLE, type JobSettings } from "./settings";
 import { connectToSupervisor } from "./supervised";

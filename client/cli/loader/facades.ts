@@ -1,9 +1,10 @@
 // Small generated modules that stand between `import` and a file that it could not use as it is.
 
-const ADAPTER_MARK = "#stagelight-adapter=";
+const ADAPTER_SCHEME = "stagelight-adapter:";
 
 /** What an adapter does for its importer. All else that the real module exports passes through. */
 export interface Adaptation {
+  readonly realUrl: string;
   /** Names that are taken from `module.exports` if the module has no such export, or else are undefined. */
   readonly supplied: readonly string[];
   /** `export *` leaves out the default export. */
@@ -12,20 +13,16 @@ export interface Adaptation {
   readonly unwrapsDefault: boolean;
 }
 
-export function adapterUrl(realUrl: string, adaptation: Adaptation): string {
-  return realUrl + ADAPTER_MARK + encodeURIComponent(JSON.stringify(adaptation));
-}
-
-export function isAdapterUrl(url: string): boolean {
-  return url.includes(ADAPTER_MARK);
+export function adapterUrl(adaptation: Adaptation): string {
+  return ADAPTER_SCHEME + encodeURIComponent(JSON.stringify(adaptation));
 }
 
 /** `undefined` if the URL is not an adapter's. */
 export function adapterSource(url: string): string | undefined {
-  const [realUrl, encoded] = url.split(ADAPTER_MARK);
-  if (!encoded) return undefined;
-  const { supplied, forwardsDefault, unwrapsDefault } = JSON.parse(decodeURIComponent(encoded)) as Adaptation;
-  const real = quote(realUrl!);
+  if (!url.startsWith(ADAPTER_SCHEME)) return undefined;
+  const adaptation = JSON.parse(decodeURIComponent(url.slice(ADAPTER_SCHEME.length))) as Adaptation;
+  const { supplied, forwardsDefault, unwrapsDefault } = adaptation;
+  const real = quote(adaptation.realUrl);
   const valueOf = (name: string): string =>
     name === "default" && unwrapsDefault
       ? `real.default?.__esModule && "default" in real.default ? real.default.default : real.default`

@@ -1,5 +1,5 @@
 // What `import` does in a job.
-import type { LoadFnOutput, ResolveFnOutput } from "node:module";
+import Module, { type LoadFnOutput, type ResolveFnOutput } from "node:module";
 import { fileURLToPath } from "node:url";
 import { adapterSource, requiringSource } from "./facades";
 import { ImportRequest } from "./import-request";
@@ -11,50 +11,82 @@ interface HookContext {
   readonly parentURL?: string;
 }
 
-/** The argument of `module.registerHooks`. */
-export interface SynchronousHooks {
+/** `module.registerHooks`, from Node 22.15 and 23.5 on. */
+type RegisterHooks = (hooks: {
   resolve(specifier: string, context: HookContext, next: (id: string) => ResolveFnOutput): ResolveFnOutput;
   load(url: string, context: HookContext, next: (url: string) => LoadFnOutput): LoadFnOutput;
+}) => void;
+
+/** Node's own loader of ES modules, in the releases before those. */
+interface InternalLoader {
+  resolve: (
+    specifier: string,
+    parentUrl?: string,
+    ...rest: unknown[]
+  ) => ResolveFnOutput | Promise<ResolveFnOutput>;
+  load: (url: string, ...rest: unknown[]) => LoadFnOutput | Promise<LoadFnOutput>;
 }
 
-export class ImportHooks {
-  constructor(private readonly program: Program) {}
+export function hookImport(program: Program): void {
+  const { registerHooks } = Module as { registerHooks?: RegisterHooks };
+  if (registerHooks) hookPublicly(registerHooks, program);
+  else hookInternalLoader(program);
+}
 
-  request(specifier: string, parentUrl: string | undefined): ImportRequest {
-    return new ImportRequest(specifier, parentUrl, this.program);
-  }
+function hookPublicly(registerHooks: RegisterHooks, program: Program): void {
+  // These hooks are also called for `require`, which has its own.
+  const isRequire = ({ conditions = [] }: HookContext): boolean => [...conditions].includes("require");
+  registerHooks({
+    resolve(specifier, context, next) {
+      if (isRequire(context)) return next(specifier);
+      const request = new ImportRequest(specifier, context.parentURL, program);
+      let resolved: ResolveFnOutput;
+      try {
+        resolved = next(request.specifier);
+      } catch (error) {
+        resolved = next(request.recover(error));
+      }
+      return request.adapt(resolved);
+    },
+    load: (url, context, next) => (isRequire(context) ? undefined : load(url, program)) ?? next(url),
+  });
+}
 
-  /** `undefined` leaves the module to Node. */
-  load(url: string): LoadFnOutput | undefined {
-    const source = url.startsWith("file:")
-      ? (adapterSource(url) ?? this.sourceOf(fileURLToPath(url)))
-      : undefined;
-    return source === undefined ? undefined : { format: "module", source, shortCircuit: true };
-  }
+/**
+ * The public way on an older Node, `module.register`, starts a thread for the hooks, which takes as long
+ * as all the rest of a small job. The releases in question are final, so their internals will not change.
+ */
+function hookInternalLoader(program: Program): void {
+  const internals = Module.createRequire(__filename)("internal/modules/esm/loader") as {
+    getOrInitializeCascadedLoader(): InternalLoader;
+  };
+  const loader = internals.getOrInitializeCascadedLoader();
+  const next = { resolve: loader.resolve.bind(loader), load: loader.load.bind(loader) };
 
-  /** These hooks are also called for `require`, which has its own. */
-  synchronous(): SynchronousHooks {
-    const isRequire = ({ conditions = [] }: HookContext): boolean => [...conditions].includes("require");
-    return {
-      resolve: (specifier, context, next) => {
-        if (isRequire(context)) return next(specifier);
-        const request = this.request(specifier, context.parentURL);
-        let resolved: ResolveFnOutput;
-        try {
-          resolved = next(request.specifier);
-        } catch (error) {
-          resolved = next(request.recover(error));
-        }
-        return request.adapt(resolved);
-      },
-      load: (url, context, next) => (isRequire(context) ? undefined : this.load(url)) ?? next(url),
-    };
-  }
+  loader.resolve = async (specifier, parentUrl, ...rest) => {
+    const request = new ImportRequest(specifier, parentUrl, program);
+    let resolved: ResolveFnOutput;
+    try {
+      resolved = await next.resolve(request.specifier, parentUrl, ...rest);
+    } catch (error) {
+      resolved = await next.resolve(request.recover(error), parentUrl, ...rest);
+    }
+    return request.adapt(resolved);
+  };
+  loader.load = (url, ...rest) => load(url, program) ?? next.load(url, ...rest);
+}
 
-  private sourceOf(file: string): string | undefined {
-    if (file.endsWith(".json")) return requiringSource(file, [], false);
-    const compiled = compiledModule(file, "import", this.program);
-    if (compiled?.format !== "commonjs") return compiled?.code;
-    return requiringSource(file, compiled.exportedNames, file === this.program.entry);
-  }
+/** `undefined` leaves the module to Node. */
+function load(url: string, program: Program): (LoadFnOutput & { responseURL: string }) | undefined {
+  const source = url.startsWith("file:") ? sourceOf(fileURLToPath(url), program) : adapterSource(url);
+  return source === undefined
+    ? undefined
+    : { format: "module", source, responseURL: url, shortCircuit: true };
+}
+
+function sourceOf(file: string, program: Program): string | undefined {
+  if (file.endsWith(".json")) return requiringSource(file, [], false);
+  const compiled = compiledModule(file, "import", program);
+  if (compiled?.format !== "commonjs") return compiled?.code;
+  return requiringSource(file, compiled.exportedNames, file === program.entry);
 }

@@ -1,7 +1,7 @@
-import { createRequire, isBuiltin, type ResolveFnOutput } from "node:module";
+import { createRequire, type ResolveFnOutput } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Import } from "./compiled";
-import { adapterUrl, isAdapterUrl } from "./facades";
+import { adapterUrl } from "./facades";
 import { compiledModule, exportsType } from "./modules";
 import { isSource, type Program } from "./program";
 import { isModuleForNode } from "./project";
@@ -19,7 +19,7 @@ export class ImportRequest {
     parentUrl: string | undefined,
     private readonly program: Program,
   ) {
-    const parent = parentUrl?.startsWith("file:") && !isAdapterUrl(parentUrl) && fileURLToPath(parentUrl);
+    const parent = parentUrl?.startsWith("file:") && fileURLToPath(parentUrl);
     this.importer = parent && isSource(parent, program) ? parent : undefined;
     const file =
       written === "stagelight" ? program.library.import : this.importer && findSource(written, this.importer);
@@ -38,29 +38,29 @@ export class ImportRequest {
   /** Puts an adapter before a module that may lack, as an ES module, names that TypeScript lets one import. */
   adapt(resolved: ResolveFnOutput): ResolveFnOutput {
     const statement = this.statement();
-    if (!statement || !resolved.url.startsWith("file:")) return resolved;
-    const file = fileURLToPath(resolved.url);
-    const compiled = compiledModule(file, "import", this.program);
-    const { names, reexported } = statement;
-
-    let supplied = names;
-    if (compiled?.format === "module") {
-      supplied = reexported.filter((name) => exportsType(file, name, this.program));
-    } else if (!compiled && resolved.format === "module") {
-      supplied = reexported;
-    }
-    if (supplied.length === 0) return resolved;
-
-    const url = adapterUrl(resolved.url, {
+    const supplied = statement ? this.namesToSupply(statement, resolved) : [];
+    if (!statement || supplied.length === 0) return resolved;
+    const url = adapterUrl({
+      realUrl: resolved.url,
       supplied,
-      forwardsDefault: names.includes("default") && !supplied.includes("default"),
+      forwardsDefault: statement.names.includes("default") && !supplied.includes("default"),
       unwrapsDefault: supplied.includes("default") && !isModuleForNode(this.importer!),
     });
     return { url, format: "module", shortCircuit: true };
   }
 
+  /** CommonJS may have any name without showing it. An ES module lacks only types. */
+  private namesToSupply({ names, reexported }: Import, { url, format }: ResolveFnOutput): string[] {
+    if (!url.startsWith("file:")) return reexported;
+    const file = fileURLToPath(url);
+    const compiled = compiledModule(file, "import", this.program);
+    if (!compiled) return format === "module" ? reexported : names;
+    if (compiled.format === "commonjs") return names;
+    return reexported.filter((name) => exportsType(file, name, this.program));
+  }
+
   private statement(): Import | undefined {
-    if (!this.importer || isBuiltin(this.written)) return undefined;
+    if (!this.importer) return undefined;
     const imports = compiledModule(this.importer, "import", this.program)?.imports;
     return imports?.find(({ specifier }) => specifier === this.written);
   }

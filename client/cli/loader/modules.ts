@@ -41,7 +41,10 @@ export function exportsType(file: string, name: string, program: Program): boole
 function readModule(file: string, loadedBy: CompileRequest["loadedBy"]): CompiledModule | undefined {
   const text = new TextDecoder().decode(readFileSync(file));
   if (!TYPESCRIPT.test(file) && SOURCE_MAP_COMMENT.test(text)) return undefined;
-  return throughCache({ file, text, loadedBy, options: projectOf(file).options }, compile);
+  const request: CompileRequest = { file, text, options: projectOf(file).options, loadedBy: "import" };
+  const asWritten = throughCache(request, compile);
+  const fits = loadedBy === "import" || asWritten.format === "commonjs";
+  return fits ? asWritten : throughCache({ ...request, loadedBy }, compile);
 }
 
 /** Loading the compiler takes longer than the whole of a small job, so it waits until the cache misses. */

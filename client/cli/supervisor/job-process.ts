@@ -1,16 +1,11 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import path from "node:path";
 import type { Readable } from "node:stream";
-import { pathToFileURL } from "node:url";
 import type { RunEvent } from "../../../engine/plan/events";
 import { EVENTS_DESCRIPTOR, SETTINGS_VARIABLE, type JobSettings } from "../job/settings";
 import { Guard } from "./guard";
+import { nodeFlags } from "./node-flags";
 import { clearAway, HAS_PROCESS_GROUPS, signalJob, type Remains } from "./remains";
-
-/** Node's and V8's flags for every job. */
-const NODE_FLAGS = ["--import", pathToFileURL(path.join(__dirname, "preload.cjs")).href];
-const INSPECT_FLAGS = ["--inspect-brk=127.0.0.1:0", "--inspect-publish-uid=stderr"];
 
 /** How long a job's own handler for Ctrl-C may take. A job in an endless loop never gets to run it. */
 const GRACE_MILLISECONDS = 400;
@@ -42,7 +37,7 @@ export class JobProcess {
   private stopped = false;
 
   constructor({ entry, args, inspect, env, settings, observe }: Launch) {
-    this.child = spawn(process.execPath, [...NODE_FLAGS, ...(inspect ? INSPECT_FLAGS : []), entry, ...args], {
+    this.child = spawn(process.execPath, [...nodeFlags(inspect), entry, ...args], {
       env: { ...process.env, ...env, [SETTINGS_VARIABLE]: JSON.stringify(settings) },
       stdio: ["inherit", "inherit", "inherit", "pipe"],
       detached: HAS_PROCESS_GROUPS,

@@ -21,9 +21,8 @@ const ESCAPE = {
   wrapOn: "\x1b[?7h",
 };
 
-/** Draws on stderr until it is stopped, and leaves nothing behind. */
-export function showProgress(run: Run): { stop(): void } {
-  const terminal = process.stderr;
+/** Draws until it is stopped, and leaves nothing behind. */
+export function showProgress(run: Run, terminal: NodeJS.WriteStream): { stop(): void } {
   const paint = painterFor(terminal);
   let drawn = false;
 

@@ -6,7 +6,7 @@ import { bundle, linkTo } from "../bundle.mjs";
 const typescript = linkTo(/^typescript$/, "../typescript/typescript.cjs");
 const typescriptVersion = createRequire(import.meta.url)("typescript/package.json").version;
 
-/** The CLI is several small bundles, so that each process and thread of a run parses only what it needs. */
+/** The CLI is several small bundles, so that each process of a run parses only what it needs. */
 export default async function buildCli() {
   await Promise.all([
     buildCommands(),
@@ -26,22 +26,15 @@ async function buildCommands() {
 }
 
 async function buildLoader() {
-  // Node would parse a source map of these for every job, since the loader turns source maps on.
-  const options = { sourcemap: false };
   const compiler = "dist/cli/compiler.cjs";
-  await bundle("client/cli/loader/compile/index.ts", compiler, { ...options, plugins: [typescript] });
+  // It is loaded once source maps are on, so Node would spend time on a map of it.
+  await bundle("client/cli/loader/compile/index.ts", compiler, { sourcemap: false, plugins: [typescript] });
 
   const digest = createHash("sha256")
     .update(await readFile(compiler))
     .update(typescriptVersion)
     .digest("hex");
-  const define = { COMPILER_DIGEST: JSON.stringify(digest) };
-  await Promise.all([
-    bundle("client/cli/job/preload.ts", "dist/cli/preload.cjs", { ...options, define }),
-    bundle("client/cli/loader/hooks-thread.ts", "dist/cli/hooks-thread.mjs", {
-      ...options,
-      format: "esm",
-      define: { ...define, __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
-    }),
-  ]);
+  await bundle("client/cli/job/preload.ts", "dist/cli/preload.cjs", {
+    define: { COMPILER_DIGEST: JSON.stringify(digest) },
+  });
 }

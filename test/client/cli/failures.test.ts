@@ -84,7 +84,10 @@ test.each([
   ["a value that is no error", `throw { why: 1 };`, "Uncaught: { why: 1 }\n"],
   ["an await that never ends", `await new Promise(() => {});`, "a promise that nothing was left to settle"],
 ])("%s fails the run", async (_, source, message) => {
-  expect(await run({ "job.ts": source })).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+  expect(await run({ "job.ts": source })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(message),
+  });
 });
 
 test("a tsconfig.json that cannot be used is named", async () => {

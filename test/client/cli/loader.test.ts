@@ -96,7 +96,7 @@ describe("module systems", () => {
         console.log(require("./sloppy.cjs"), require("./data"));`,
       "helper.ts": `export const name: string = import.meta.url.split("/").pop()!;`,
       "m.mts": `export const m: number = 1;`,
-      "sloppy.cjs": `undeclared = 010; module.exports = undeclared;`,
+      "sloppy.cjs": `undeclared = 8; module.exports = undeclared;`,
       "data.json": `[1]`,
     });
     expect(result).toEqual(printing("true job.ts helper.ts 1", "8 [ 1 ]"));

@@ -1,6 +1,6 @@
 // Whether a file is an ES module or CommonJS. Its own text decides, not the nearest package.json.
 import ts from "typescript";
-import type { CompiledModule, CompileRequest } from "../compiled";
+import type { CompiledModule } from "../compiled";
 import { descendants, namesBoundBy, valuesDeclaredBy } from "./tree";
 
 export interface ModuleSurvey {
@@ -33,12 +33,12 @@ export function surveyModule(source: ts.SourceFile): ModuleSurvey {
 }
 
 export function formatOf(
+  file: string,
   source: ts.SourceFile,
   { awaitsAtTopLevel, exportsAsCommonJs, commonJsNames }: ModuleSurvey,
-  loadedBy: CompileRequest["loadedBy"],
 ): CompiledModule["format"] {
-  if (loadedBy === "require" || /\.c[jt]s$/.test(source.fileName)) return "commonjs";
-  if (awaitsAtTopLevel || /\.m[jt]s$/.test(source.fileName)) return "module";
+  if (/\.c[jt]s$/.test(file)) return "commonjs";
+  if (awaitsAtTopLevel || /\.m[jt]s$/.test(file)) return "module";
   if (exportsAsCommonJs) return "commonjs";
   // The entry of a CommonJS project often asks whether `require.main === module`, beside its imports.
   if (commonJsNames.has("module") && /\brequire\.main\b/.test(source.text)) return "commonjs";

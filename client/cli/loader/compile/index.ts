@@ -1,4 +1,5 @@
 // One file of TypeScript or JavaScript, to JavaScript that Node runs. Types are not checked.
+import { pathToFileURL } from "node:url";
 import ts from "typescript";
 import type { CompiledModule, CompileRequest } from "../compiled";
 import { exportedNamesOf, exportedTypesOf } from "./exports";
@@ -8,30 +9,41 @@ import { provideModuleGlobals } from "./module-globals";
 import { checkOutput, checkSource } from "./syntax";
 import { exposeThis } from "./this-arrows";
 
+const MAP_COMMENT = "//# sourceMappingURL=";
+
 export function compile({ file, text, options, loadedBy }: CompileRequest): CompiledModule {
-  // A script without an extension is read as TypeScript.
-  const fileName = /\.[cm]?[jt]sx?$/.test(file) ? file : `${file}.ts`;
+  const fileName = nameForCompiler(file);
   const source = ts.createSourceFile(fileName, text, ts.ScriptTarget.Latest, true);
   const survey = surveyModule(source);
-  const format = formatOf(source, survey, loadedBy);
+  const format = loadedBy === "require" ? "commonjs" : formatOf(file, source, survey);
 
-  const { outputText, diagnostics = [] } = ts.transpileModule(text, {
-    // The compiler would go by the extension, and make an ES module of a ".mts" that is required.
+  const {
+    outputText,
+    sourceMapText,
+    diagnostics = [],
+  } = ts.transpileModule(text, {
     fileName,
     reportDiagnostics: true,
     compilerOptions: compilerOptionsFor(format, options, fileName),
     transformers: { before: [exposeThis], after: [provideModuleGlobals(format, survey)] },
   });
   checkSource(diagnostics, file);
-  const output = checkOutput(outputText, format, file);
+  const code = outputText.slice(0, outputText.lastIndexOf(MAP_COMMENT));
+  const map = JSON.stringify({ ...JSON.parse(sourceMapText!), file, sources: [pathToFileURL(file).href] });
+  const output = checkOutput(code, map, format, file);
 
   return {
     format,
-    code: outputText,
+    code: `${code}${MAP_COMMENT}data:application/json;base64,${Buffer.from(map).toString("base64")}`,
     imports: importsOf(source, file),
     exportedNames: format === "commonjs" ? exportedNamesOf(output) : [],
     exportedTypes: exportedTypesOf(source),
   };
+}
+
+/** Tells the compiler the language alone: from ".mts" or ".cts" it would also take the format. */
+function nameForCompiler(file: string): string {
+  return `module.${/\.[cm]?([jt]sx?)$/.exec(file)?.[1] ?? "ts"}`;
 }
 
 function compilerOptionsFor(
@@ -48,7 +60,7 @@ function compilerOptionsFor(
     module: format === "module" ? ts.ModuleKind.Preserve : ts.ModuleKind.CommonJS,
     moduleDetection: format === "module" ? ts.ModuleDetectionKind.Force : ts.ModuleDetectionKind.Legacy,
     jsx: project.jsx === ts.JsxEmit.React ? project.jsx : ts.JsxEmit.ReactJSX,
-    inlineSourceMap: true,
+    sourceMap: true,
     // JavaScript must mean what it means to Node.
     ...(isJavaScript && { alwaysStrict: false, useDefineForClassFields: true }),
   };

@@ -18,14 +18,18 @@ export function checkSource(diagnostics: readonly ts.Diagnostic[], file: string)
  * TypeScript leaves some mistakes, such as a `const` declared twice, to its type checker. Node would
  * refuse them too, but without saying where.
  */
-export function checkOutput(code: string, format: CompiledModule["format"], file: string): Program {
+export function checkOutput(
+  code: string,
+  map: string,
+  format: CompiledModule["format"],
+  file: string,
+): Program {
   try {
     return parse(code, { ecmaVersion: "latest", sourceType: format });
   } catch (error) {
     const { message, loc } = error as SyntaxError & { loc?: Position };
     if (!loc) throw error;
-    const map = new TraceMap(Buffer.from(code.slice(code.lastIndexOf(",") + 1), "base64").toString());
-    const { line, column } = originalPositionFor(map, loc);
+    const { line, column } = originalPositionFor(new TraceMap(map), loc);
     const site = { file, line: line ?? 1, column: (column ?? 0) + 1 };
     throw syntaxError(message.replace(/ \(\d+:\d+\)$/, "."), site);
   }

@@ -1,0 +1,109 @@
+import { describe, expect, test } from "vitest";
+import { project } from "./project";
+
+const FILES = {
+  "job.ts": `import { Context } from "stagelight";
+import { tally } from "./lib/tally";
+require("node:fs").writeFileSync("ran", "");
+const words = new Context().parallelize(["a", "b"], 2);
+await tally(words.map((word) => [word, 1])).collect();`,
+  "other.ts": `import { Context } from "stagelight";
+import { tally } from "./lib/tally";
+await tally(new Context().parallelize([["a", 1]], 2).partitionBy(3)).count();`,
+  "lib/tally.ts": `export const tally = (pairs: any) => pairs.reduceByKey((a: number, b: number) => a + b, 3);`,
+  "broken.ts": `const a = 1;\nconst b = (;`,
+};
+
+describe("explain", () => {
+  test("prints labels, reasons and stages, and runs nothing", async () => {
+    const { stagelight, read } = project(FILES);
+    const { code, stdout } = await stagelight("explain", "job.ts");
+    const lines = stdout.split("\n");
+    expect(lines).toEqual([
+      "job.ts:5:19        map          narrow  2 partitions",
+      expect.stringMatching(/^ {4}\w/),
+      "lib/tally.ts:1:44  reduceByKey  wide    3 partitions, hash partitioner",
+      expect.stringMatching(/^ {4}\w/),
+      "",
+      "job.ts:5:45  collect  2 stages",
+      "    1. parallelize → map → reduceByKey",
+      "    2. reduceByKey → collect  (after 1)",
+      "",
+    ]);
+    expect(code).toBe(0);
+    expect(() => read("ran")).toThrow(/ENOENT/);
+  });
+
+  test("--json has one entry for a call that several jobs share", async () => {
+    const { stdout } = await project(FILES).stagelight("explain", "--json", "job.ts", "other.ts", "./job.ts");
+    expect(JSON.parse(stdout)).toMatchObject({
+      transformations: [
+        { file: "job.ts", line: 5, column: 19, op: "map", dependency: "narrow", inputs: ["narrow"] },
+        {
+          file: "lib/tally.ts",
+          op: "reduceByKey",
+          dependency: "depends",
+          partitions: 3,
+          partitioner: "hash",
+        },
+        { file: "other.ts", op: "partitionBy", dependency: "wide" },
+      ],
+      jobs: [
+        { file: "job.ts", action: "collect", stages: 2 },
+        { file: "other.ts", action: "count", stages: 2 },
+      ],
+    });
+  });
+
+  test("--mermaid prints a chart with the shuffle in it", async () => {
+    const { stdout } = await project(FILES).stagelight("explain", "job.ts", "--mermaid");
+    expect(stdout).toMatch(/^flowchart [^]*reduceByKey[^]*==>/);
+  });
+
+  test("--html writes a page that holds the graph, and not the project's path", async () => {
+    const { stagelight, read, folder } = project(FILES);
+    expect(await stagelight("explain", "job.ts", "--html", "out/dag.html")).toMatchObject({ code: 0 });
+    expect(read("out/dag.html")).toMatch(/^<!DOCTYPE html>[^]*"op":"reduceByKey"/);
+    expect(read("out/dag.html")).not.toContain(folder);
+  });
+
+  test("fails on a syntax error, and says where", async () => {
+    const { code, stderr } = await project(FILES).stagelight("explain", "broken.ts");
+    expect(stderr).toMatch(/^broken.ts:2:12: error: Expression expected/);
+    expect(code).toBe(1);
+  });
+});
+
+describe("check", () => {
+  test("passes a sound job", async () => {
+    const result = await project(FILES).stagelight("check", "job.ts");
+    expect(result).toMatchObject({ code: 0, stdout: expect.stringMatching(/^0 errors/m) });
+  });
+
+  test("fails on an error, which it prints with its line or as JSON", async () => {
+    const { stagelight } = project(FILES);
+    const text = await stagelight("check", "broken.ts");
+    expect(text.stdout).toMatch(
+      /^broken.ts:2:12: error: .*\n[^]*2 \| const b = \(;\n[^]*1 error, 0 warnings/,
+    );
+    const json = await stagelight("check", "broken.ts", "--json");
+    expect(JSON.parse(json.stdout).diagnostics).toMatchObject([
+      { file: "broken.ts", line: 2, severity: "error" },
+    ]);
+    expect([text.code, json.code]).toEqual([1, 1]);
+  });
+});
+
+test("lsp serves on stdio, and ends when it is told to", async () => {
+  const { child, ended, printed } = project({}).start(["lsp", "--stdio"]);
+  const send = (message: object) => {
+    const body = JSON.stringify({ jsonrpc: "2.0", ...message });
+    child.stdin.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+  };
+  send({ id: 1, method: "initialize", params: { processId: null, rootUri: null, capabilities: {} } });
+  await printed(/"inlayHintProvider"/);
+  send({ id: 2, method: "shutdown" });
+  await printed(/"id":2/);
+  send({ method: "exit" });
+  expect(await ended).toMatchObject({ code: 0, stderr: "" });
+});
