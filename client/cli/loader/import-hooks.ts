@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { adapterSource, requiringSource } from "./facades";
 import { ImportRequest } from "./import-request";
 import { compiledModule } from "./modules";
+import { hasSoundHooks } from "./node-version";
 import type { Program } from "./program";
 
 interface HookContext {
@@ -11,13 +12,12 @@ interface HookContext {
   readonly parentURL?: string;
 }
 
-/** `module.registerHooks`, from Node 22.15 and 23.5 on. */
 type RegisterHooks = (hooks: {
   resolve(specifier: string, context: HookContext, next: (id: string) => ResolveFnOutput): ResolveFnOutput;
   load(url: string, context: HookContext, next: (url: string) => LoadFnOutput): LoadFnOutput;
 }) => void;
 
-/** Node's own loader of ES modules, in the releases before those. */
+/** Node's own loader of ES modules. */
 interface InternalLoader {
   resolve: (
     specifier: string,
@@ -28,12 +28,12 @@ interface InternalLoader {
 }
 
 export function hookImport(program: Program): void {
-  const { registerHooks } = Module as { registerHooks?: RegisterHooks };
-  if (registerHooks) hookPublicly(registerHooks, program);
+  if (hasSoundHooks()) hookPublicly(program);
   else hookInternalLoader(program);
 }
 
-function hookPublicly(registerHooks: RegisterHooks, program: Program): void {
+function hookPublicly(program: Program): void {
+  const { registerHooks } = Module as unknown as { registerHooks: RegisterHooks };
   // These hooks are also called for `require`, which has its own.
   const isRequire = ({ conditions = [] }: HookContext): boolean => [...conditions].includes("require");
   registerHooks({
