@@ -91,7 +91,8 @@ export class Run {
   }
 
   /** Closes whatever is still running, for a process that ended without saying so. */
-  end(outcome: "done" | "failed" | "cancelled"): void {
+  end(outcome: "done" | "failed" | "cancelled", time = this.now): void {
+    this.now = time;
     for (const [id, job] of this.jobs) {
       if (job.status === "running") this.endJob(id, outcome === "failed" ? "failed" : "cancelled", {});
     }

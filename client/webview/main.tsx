@@ -10,6 +10,7 @@ import "./styles/charts.css";
 
 /** A run's events are drawn at most this often, in milliseconds; all else is drawn at once. */
 const RUN_REDRAW_INTERVAL = 120;
+const CLOCK_INTERVAL = 250;
 
 const session = new Session(scheduleDraw);
 const host = connect((message) => session.receive(message));
@@ -27,4 +28,5 @@ function draw(): void {
 }
 
 draw();
+window.setInterval(() => session.tick(CLOCK_INTERVAL), CLOCK_INTERVAL);
 host.send({ type: "ready" });

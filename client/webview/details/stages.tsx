@@ -15,7 +15,7 @@ const MOST_ROWS = 100;
 
 export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
   const { observation, jobs } = overlay;
-  const { now } = observation.run;
+  const { now } = observation;
   const [choice, setChoice] = useState<StageState | null>();
   const all = jobs.flatMap((job) => job.stages);
   const weight = (stage: StageState): number =>
@@ -79,10 +79,10 @@ interface RowProps {
 }
 
 function StageRows({ stage, observation, longest, open, onToggle }: RowProps): JSX.Element {
-  const { run } = observation;
+  const { run, now } = observation;
   const { status, totals } = stage;
-  const time = durationOf(stage, run.now);
-  const share = status === "running" ? progressOf([stage], run.now).share : time / (longest || 1);
+  const time = durationOf(stage, now);
+  const share = status === "running" ? progressOf([stage], now).share : time / (longest || 1);
   const chain = describeChain(stage.info.nodes.map((id) => run.nodes.get(id)?.op ?? "?"));
   return (
     <>
@@ -139,14 +139,14 @@ function Amount({ records, bytes }: { records: number; bytes: number }): JSX.Ele
 }
 
 function SlowestTask({ stage, observation }: Pick<RowProps, "stage" | "observation">): JSX.Element | null {
-  const { now, nodes } = observation.run;
+  const { now, run } = observation;
+  const head = run.nodes.get(stage.info.head);
   const task = largest(stage.tasks, (each) => durationOf(each, now));
   if (!task) return null;
   return (
     <p class="muted">
       The slowest task took {formatDuration(durationOf(task, now))}, on partition {task.partition}. The stage
-      ends at <code>{nodes.get(stage.info.head)?.op}</code>{" "}
-      <SiteLink site={observation.locate(nodes.get(stage.info.head)?.site)} />
+      ends at <code>{head?.op}</code> <SiteLink site={observation.locate(head?.site)} />
     </p>
   );
 }

@@ -15,7 +15,7 @@ const STAGE_COLOURS = 7;
 const MOST_NAMED_STAGES = 14;
 
 export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay }): JSX.Element {
-  const { now, context } = observation.run;
+  const { now } = observation;
   const figure = useRef<HTMLElement>(null);
   const { width } = useSize(figure);
   const stages = jobs.flatMap((job) => job.stages).filter((stage) => stage.tasks.length > 0);
@@ -31,7 +31,7 @@ export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay 
   const names = [...groupBy(stages, (stage) => observation.nameOf(stage)).keys()];
   const colourOf = (stage: StageState): string =>
     `key-${names.indexOf(observation.nameOf(stage)) % STAGE_COLOURS}`;
-  const workers = Math.max(context?.workers ?? 1, lanes.length);
+  const workers = Math.max(observation.run.context?.workers ?? 1, lanes.length);
   const busy = sum(tasks.map((task) => durationOf(task, now))) / (workers * duration);
   const summary = `${countOf(tasks.length, "task")} in ${formatDuration(duration)}, which kept ${countOf(workers, "worker")} ${formatShare(Math.min(1, busy))} busy.`;
 
@@ -91,7 +91,7 @@ function describeBar({ task, tasks }: Bar, observation: Observation): string {
   const parts = [
     `partition ${task.partition}`,
     task.attempt > 0 && `attempt ${task.attempt + 1}`,
-    formatDuration(durationOf(task, observation.run.now)),
+    formatDuration(durationOf(task, observation.now)),
     task.totals ? countOf(task.totals.recordsIn, "record") : (task.failure?.message ?? task.status),
   ];
   return `${stage}: ${parts.filter(Boolean).join(", ")}`;

@@ -31,10 +31,12 @@ export class Camera {
     element.addEventListener("wheel", (event) => this.scroll(event), { passive: false });
   }
 
-  /** Tells the camera where the diagram is, and brings it back if an edit took it out of sight. */
+  /** Tells the camera where the diagram is, and moves only if an edit would hide some of it. */
   track(bounds: Box): void {
+    const fitted = this.showsFullWidth();
     this.bounds = bounds;
-    this.moveTo(this.keepInSight(zoomTransform(this.element)));
+    if (fitted && !this.moved && !this.showsFullWidth()) this.frame();
+    else this.moveTo(this.keepInSight(zoomTransform(this.element)));
   }
 
   /** Shows the start of the diagram at a readable size. */
@@ -72,6 +74,11 @@ export class Camera {
     const right = shift(transform.applyX(x), width * transform.k, this.element.clientWidth);
     const down = shift(transform.applyY(y), height * transform.k, this.element.clientHeight);
     this.moveTo(transform.translate(right / transform.k, down / transform.k));
+  }
+
+  private showsFullWidth(): boolean {
+    const [transform, { x, width }] = [zoomTransform(this.element), this.bounds];
+    return transform.applyX(x) >= 0 && transform.applyX(x + width) <= this.element.clientWidth;
   }
 
   private scalesThatFit(): { across: number; down: number } {

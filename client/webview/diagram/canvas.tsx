@@ -36,7 +36,7 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
   const showSelected = (): void => (session.hasSelection ? camera.current!.reveal(selectedBox) : undefined);
 
   useLayoutEffect(() => void (camera.current = new Camera(viewport.current!, setTransform)), []);
-  // An edit never frames the diagram anew: only another job does, or a new size if the user has not moved it.
+  // Another job is framed anew, and so is a new size unless the user has moved the diagram.
   useLayoutEffect(() => camera.current!.track(layout.bounds), [layout]);
   useLayoutEffect(() => camera.current!.frame(), [session.file, view.key]);
   useLayoutEffect(() => (camera.current!.moved ? undefined : camera.current!.frame()), [width, height]);

@@ -19,21 +19,32 @@ export class Observation {
   /** These count the events that change the lineage and the findings, which are dear to work out. */
   private lineageVersion = 0;
   private endedStages = 0;
+  private quietFor = 0;
   private readonly stageNumbers = new Map<JobState, Map<string, number>>();
+
+  /** The run's own clock, which goes on between events, so that a long task is seen to take long. */
+  get now(): number {
+    return this.run.now + this.quietFor;
+  }
 
   get stale(): boolean {
     return this.moved !== undefined;
   }
 
   apply(event: RunEvent): void {
+    this.quietFor = 0;
     this.run.apply(event);
     if (event.type === "nodes" || event.type === "job-started") this.lineageVersion++;
     if (event.type === "stage-ended") this.endedStages++;
   }
 
+  tick(milliseconds: number): void {
+    this.quietFor += milliseconds;
+  }
+
   end(outcome: "done" | "failed" | "cancelled"): void {
     this.outcome = outcome;
-    this.run.end(outcome);
+    this.run.end(outcome, this.now);
   }
 
   markStale(moved: readonly [from: Site, to: Site][]): void {

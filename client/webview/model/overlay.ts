@@ -80,7 +80,7 @@ export class Overlay {
 
   progressOf(group: Group): Progress | undefined {
     const stages = this.stagesOf(group);
-    if (stages.length > 0) return progressOf(stages, this.observation.run.now);
+    if (stages.length > 0) return progressOf(stages, this.observation.now);
     if (this.observation.stale || this.jobs.length === 0) return undefined;
     const waiting = this.jobs.at(-1)!.status === "running";
     return waiting ? { status: "waiting", share: 0, retried: false, text: "waiting" } : undefined;

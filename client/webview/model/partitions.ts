@@ -40,6 +40,8 @@ export interface Picture {
   readonly child: Side;
   readonly arrows: readonly Arrow[];
   readonly balls: readonly Ball[];
+  /** The balls' keys, each once. */
+  readonly keys: readonly string[];
   /** Whether the balls are records of a run rather than examples. */
   readonly real: boolean;
 }
@@ -67,7 +69,14 @@ export function pictureOf(node: LineageNode, parents: readonly LineageNode[], ru
   );
   const outline = { inputs, child: { node, count, shown: children }, arrows };
   const real = run ? realBalls(outline, run) : [];
-  return { ...outline, balls: capped(real.length > 0 ? real : exampleBalls(outline)), real: real.length > 0 };
+  const balls = capped(real.length > 0 ? real : exampleBalls(outline));
+  const keys = [...new Set(balls.map((ball) => ball.key))];
+  return { ...outline, balls, keys: real.length > 0 ? keys : keys.sort(), real: real.length > 0 };
+}
+
+/** Letters tell keys apart where colours repeat or cannot be seen. */
+export function letterOf(index: number): string {
+  return String.fromCharCode("A".charCodeAt(0) + index);
 }
 
 /** Unknown counts are replaced by ones that fit the flows. */
@@ -107,20 +116,14 @@ function chooseChildren(
   );
 }
 
-type Outline = Omit<Picture, "balls" | "real">;
+type Outline = Omit<Picture, "balls" | "keys" | "real">;
 
 function realBalls(outline: Outline, run: Run): Ball[] {
   return eachParentBox(outline, ({ node, flow }, input, from, targets) => {
-    const records =
-      flow === "shuffle"
-        ? run
-            .shufflesInto(outline.child.node.id)
-            [input]?.written.get(from)
-            ?.moves.filter(({ to }) => targets.includes(to))
-        : run.contents
-            .get(node.id)
-            ?.partitions.get(from)
-            ?.samples.map((sample) => ({ ...sample, to: targets[0]! }));
+    const shuffle = run.shufflesInto(outline.child.node.id)[input];
+    const moves = shuffle?.written.get(from)?.moves.filter(({ to }) => targets.includes(to));
+    const samples = run.contents.get(node.id)?.partitions.get(from)?.samples;
+    const records = flow === "shuffle" ? moves : samples?.map((sample) => ({ ...sample, to: targets[0]! }));
     return (records ?? []).map(({ key, text, to }) => ({ input, from, to, text, key: key ?? text }));
   });
 }
@@ -138,7 +141,7 @@ function exampleBalls(outline: Outline): Ball[] {
       const number = partitioned ? place : (place * BALLS_IN_A_PARENT + index) % keys;
       const target =
         flow === "shuffle" ? (dealt ? place * (BALLS_IN_A_PARENT + 1) + index : number) % targets.length : 0;
-      const key = String.fromCharCode("A".charCodeAt(0) + number);
+      const key = letterOf(number);
       return { input, from, to: targets[target]!, key, text: `A record with key ${key}` };
     });
   });

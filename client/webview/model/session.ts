@@ -75,6 +75,13 @@ export class Session {
     this.onChange(message.type !== "events");
   }
 
+  /** Lets time pass in a run. */
+  tick(milliseconds: number): void {
+    if (this.observation?.outcome !== "running") return;
+    this.observation.tick(milliseconds);
+    this.onChange(false);
+  }
+
   views(): View[] {
     const { predicted, observation } = this;
     return this.latestViews(

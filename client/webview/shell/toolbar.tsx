@@ -69,14 +69,25 @@ function RunButton({ view, running }: { view: View; running: boolean }): JSX.Ele
 }
 
 function RunStatus({ observation, scene }: { observation: Observation; scene?: Scene }): JSX.Element {
-  const { outcome, stale, run } = observation;
+  const { outcome, stale, now } = observation;
   const jobs = scene?.overlay?.jobs ?? [];
-  const time = formatDuration(sum(jobs.map((job) => durationOf(job, run.now))));
+  const time = formatDuration(sum(jobs.map((job) => durationOf(job, now))));
   const done = jobs.length > 0 ? `Done in ${time}` : "Not run";
-  const text = { running: "Running", done, failed: "Failed", cancelled: "Cancelled" }[outcome];
+  const text = {
+    running: jobs.length > 0 ? `Running ${time}` : "Running",
+    done,
+    failed: "Failed",
+    cancelled: "Cancelled",
+  }[outcome];
   const icon = outcome === "done" && jobs.length === 0 ? "skipped" : outcome;
   return (
-    <span class="run-status" role="status" data-outcome={outcome} data-stale={stale}>
+    <span
+      class="run-status"
+      role="status"
+      aria-busy={outcome === "running"}
+      data-outcome={outcome}
+      data-stale={stale}
+    >
       <Icon name={stale && outcome !== "running" ? "waiting" : icon} />
       {stale && outcome !== "running" ? "Edited since the run" : text}
     </span>

@@ -72,6 +72,19 @@ describe("a run", () => {
     expect(diagram.groups.map((group) => overlay.progressOf(group).status)).toEqual(["done", "done"]);
   });
 
+  test("that is cancelled in an endless task shows how long that went on", () => {
+    const session = after(graphOf(wordCount()), { type: "run-started" });
+    session.receive({ type: "events", events: eventsOf(wordCount()).slice(0, 5) });
+    session.tick(3000);
+    session.receive({ type: "run-ended", outcome: "cancelled" });
+    session.tick(3000);
+    expect(session.observation.run.tasks.get(0)).toMatchObject({
+      status: "stopped",
+      started: 1000,
+      ended: 4000,
+    });
+  });
+
   test("is forgotten when it is cleared, or another file is shown", () => {
     for (const last of [{ type: "run-cleared" }, graphOf(wordCount(), { file: "/project/other.ts" })]) {
       expect(after(graphOf(wordCount()), ...wholeRun(wordCount()), last).scene().overlay).toBeUndefined();

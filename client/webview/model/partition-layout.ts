@@ -1,0 +1,104 @@
+// Gives a partition view positions: the inputs' partitions above, and the RDD's own below.
+import type { Flow } from "../../../engine/plan/graph";
+import type { Point } from "./geometry";
+import type { Ball, Picture, Side } from "./partitions";
+
+const BOX = { mostWidth: 84, gap: 12, heading: 15 };
+const BALLS = { pitch: 17, inLine: 3 };
+const CAPTION_HEIGHT = 19;
+const ARROW_HEIGHT = 46;
+/** How far apart the arrows of different inputs enter a box. */
+const ENTRY_SPACING = 16;
+
+export interface PartitionLayout {
+  readonly height: number;
+  readonly rows: readonly Row[];
+  readonly arrows: readonly PlacedArrow[];
+  readonly balls: readonly PlacedBall[];
+}
+
+/** The boxes of one RDD. */
+export interface Row {
+  readonly side: Side;
+  readonly centre: number;
+  readonly room: number;
+  readonly top: number;
+  readonly captionY: number;
+  readonly boxWidth: number;
+  readonly boxHeight: number;
+}
+
+export interface PlacedArrow {
+  readonly flow: Flow | null;
+  readonly start: Point;
+  readonly end: Point;
+}
+
+/** A ball is drawn twice: where it comes from, and where it goes. */
+export interface PlacedBall {
+  readonly ball: Ball;
+  readonly start: Point;
+  readonly end: Point;
+}
+
+export function layOutPartitions(picture: Picture, width: number): PartitionLayout {
+  const { inputs, keys } = picture;
+  const { parents, own } = placeRows(picture, width);
+  const arrows = picture.arrows.map(({ input, from, to }): PlacedArrow => {
+    const [row, { flow }] = [parents[input]!, inputs[input]!];
+    const aside = flow === "union" ? 0 : (input - (inputs.length - 1) / 2) * ENTRY_SPACING;
+    const start = { x: boxCentre(row, from), y: row.top + row.boxHeight };
+    return { flow, start, end: { x: boxCentre(own, to) + aside, y: own.top } };
+  });
+  const byKey = picture.balls.toSorted((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
+  const balls = picture.balls.map((ball): PlacedBall => {
+    const { input, from, to } = ball;
+    const copied = inputs[input]!.flow === "cartesian";
+    const leaving = copied
+      ? [ball]
+      : picture.balls.filter((each) => each.input === input && each.from === from);
+    const arriving = byKey.filter((each) => each.to === to);
+    return {
+      ball,
+      start: ballPlace(parents[input]!, from, leaving, ball),
+      end: ballPlace(own, to, arriving, ball),
+    };
+  });
+  return { height: own.captionY + 4, rows: [...parents, own], arrows, balls };
+}
+
+export function boxCentre({ side: { shown }, centre, boxWidth }: Row, partition: number): number {
+  return centre + (shown.indexOf(partition) - (shown.length - 1) / 2) * (boxWidth + BOX.gap);
+}
+
+function placeRows({ inputs, child, balls }: Picture, width: number): { parents: Row[]; own: Row } {
+  const share = width / Math.max(1, inputs.length);
+  const parents = inputs.map((side, input): Row => {
+    const room = inputs.length > 1 ? share - BOX.gap : share;
+    const [top, centre] = [CAPTION_HEIGHT, (input + 0.5) * share];
+    return { side, centre, room, top, captionY: top - 7, ...boxSize(side, room, 1) };
+  });
+  const fullest = Math.max(1, ...child.shown.map((box) => balls.filter(({ to }) => to === box).length));
+  const size = boxSize(child, width, fullest);
+  const top = parents[0] ? parents[0].top + parents[0].boxHeight + ARROW_HEIGHT : 1;
+  const captionY = top + size.boxHeight + CAPTION_HEIGHT - 4;
+  return { parents, own: { side: child, centre: width / 2, room: width, top, captionY, ...size } };
+}
+
+function boxSize({ shown }: Side, room: number, balls: number): Pick<Row, "boxWidth" | "boxHeight"> {
+  return {
+    boxWidth: Math.max(0, Math.min(BOX.mostWidth, room / Math.max(1, shown.length) - BOX.gap)),
+    boxHeight: BOX.heading + 4 + BALLS.pitch * Math.ceil(balls / BALLS.inLine),
+  };
+}
+
+function ballPlace(row: Row, partition: number, together: readonly Ball[], ball: Ball): Point {
+  const index = together.indexOf(ball);
+  const line = Math.floor(index / BALLS.inLine);
+  const inLine = Math.min(BALLS.inLine, together.length - line * BALLS.inLine);
+  const pitch = Math.min(BALLS.pitch, (row.boxWidth - 2) / BALLS.inLine);
+  return {
+    x: boxCentre(row, partition) + ((index % BALLS.inLine) - (inLine - 1) / 2) * pitch,
+    y: row.top + BOX.heading + (line + 0.5) * BALLS.pitch,
+  };
+}
