@@ -96,6 +96,7 @@ const READ_CSV: Rules<CsvOptions> = {
   skipLines: wholeNumberFrom(0),
   decimal: oneOf(".", ","),
   trim: FLAG,
+  quotes: FLAG,
   unescapeFormulas: FLAG,
 };
 

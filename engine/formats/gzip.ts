@@ -13,6 +13,7 @@ const TRAILER_SIZE = 8;
 
 /** The content of every member of a gzip file. Node's zlib cannot be read step by step without waiting. */
 export function* gunzip(input: InputFile, onRead: (bytes: number) => void): Generator<Uint8Array> {
+  if (input.size < HEADER.length + TRAILER_SIZE) throw damaged(input, new Error("it is too short"));
   const unpacked: Uint8Array[] = [];
   let digest = new Digest();
   const stream = new Gunzip((bytes) => {
@@ -32,16 +33,17 @@ export function* gunzip(input: InputFile, onRead: (bytes: number) => void): Gene
     const isLast = position + packed.length === input.size;
     onRead(packed.length);
     try {
-      if (input.size < HEADER.length + TRAILER_SIZE) throw new Error("it is too short");
       stream.push(packed, isLast);
       if (isLast) endMember(input.size);
     } catch (cause) {
-      throw new PermanentError(`${input.path} is cut short, damaged or not gzip: ${messageOf(cause)}.`, {
-        cause,
-      });
+      throw damaged(input, cause);
     }
     yield* unpacked.splice(0);
   }
+}
+
+function damaged({ path }: InputFile, cause: unknown): PermanentError {
+  return new PermanentError(`${path} is cut short, damaged or not gzip: ${messageOf(cause)}.`, { cause });
 }
 
 /** Packs what is written into a single member, since some readers stop after the first. */

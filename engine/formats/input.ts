@@ -22,6 +22,13 @@ export class InputFile {
     this.handle = fs.open(listed.path);
   }
 
+  /** Opens a file that no job has listed. */
+  static asItIs(fs: FileSystem, path: string): InputFile {
+    const status = fs.stat(path);
+    if (!status) throw new PermanentError(`${path} went missing.`);
+    return new InputFile(fs, status);
+  }
+
   /** Fills all of `target`, which must lie within the file. */
   fill<Bytes extends Uint8Array>(target: Bytes, position: number): Bytes {
     if (this.handle.read(target, position) < target.length) throw changed(this.path, "was cut short");

@@ -50,6 +50,8 @@ export interface CsvOptions<
   decimal?: "." | ",";
   /** With `false`, the spaces around a cell that is not in quotes are kept. */
   trim?: boolean;
+  /** With `false`, a quote is a character like any other, as in many tab-separated files. */
+  quotes?: boolean;
   /** With `false`, a cell such as `"'=1+1"` keeps the apostrophe that guards it from spreadsheets. */
   unescapeFormulas?: boolean;
 }

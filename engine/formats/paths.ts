@@ -17,3 +17,8 @@ export function childOf(folder: string, name: string): string {
 export function isGzip(path: string): boolean {
   return /\.gz(ip)?$/i.test(path);
 }
+
+/** Whether a save named this file. If so, it has no title or totals, and each line of JSON is one record. */
+export function isSavedPart(path: string): boolean {
+  return /\/part-\d{5,}[^/]*$/.test(path);
+}

@@ -1,6 +1,9 @@
 import type { FileSystem, ReadTally, RecordChunks, Split } from "./contract";
+import { readCsv } from "./csv/read";
 import { InputFile } from "./input";
-import type { ReadSpec } from "./options";
+import { readJson } from "./json/read";
+import type { ParquetOptions, ReadSpec } from "./options";
+import { ParquetFile } from "./parquet/file";
 import { TextFile } from "./text/file";
 import { readLines } from "./text/read";
 import { readWholeText } from "./text/whole";
@@ -12,22 +15,42 @@ export function readSplits(
   spec: ReadSpec,
   tally: ReadTally,
 ): RecordChunks {
-  return readText(fs, splits, spec, tally);
+  return spec.format === "parquet"
+    ? readParquet(fs, splits, spec.options, tally)
+    : readText(fs, splits, spec, tally);
 }
+
+const TEXT_READERS = { text: readLines, wholeText: readWholeText, json: readJson, csv: readCsv };
 
 function* readText(
   fs: FileSystem,
   splits: readonly Split[],
-  spec: ReadSpec,
+  { format, options }: Exclude<ReadSpec, { format: "parquet" }>,
   tally: ReadTally,
 ): Generator<unknown[]> {
-  if (spec.format !== "text" && spec.format !== "wholeText")
-    throw new Error(`No reader for ${spec.format} yet.`);
   for (const split of splits) {
     const input = new InputFile(fs, split.file);
     try {
-      const file = new TextFile(input, spec.options, tally);
-      yield* spec.format === "text" ? readLines(file, split) : readWholeText(file);
+      for (const records of TEXT_READERS[format](new TextFile(input, options, tally), split, options)) {
+        if (records.length > 0) yield records;
+      }
+    } finally {
+      input.close();
+    }
+  }
+}
+
+async function* readParquet(
+  fs: FileSystem,
+  splits: readonly Split[],
+  { columns }: ParquetOptions,
+  tally: ReadTally,
+): AsyncGenerator<unknown[]> {
+  for (const split of splits) {
+    const input = new InputFile(fs, split.file);
+    try {
+      const file = await ParquetFile.open(input);
+      yield* file.records(file.groupsWithin(split.start, split.end), columns, tally);
     } finally {
       input.close();
     }

@@ -4,9 +4,14 @@ import { show } from "./messages";
 
 /** Thrown from deep within a record, with what the format cannot hold as its message. */
 export class UnfitValue extends Error {
+  /** The error for the user, when one record is to blame. */
   in(record: unknown, format: string): PermanentError {
+    return this.among(format, `the record ${show(record)}`);
+  }
+
+  among(format: string, records = "these records"): PermanentError {
     return new PermanentError(
-      `Cannot save the record ${show(record)}: ${format} cannot hold ${this.message}. Convert it with map first.`,
+      `Cannot save ${records}: ${format} cannot hold ${this.message}. Convert it with map first.`,
     );
   }
 }
@@ -21,12 +26,6 @@ export function describeValue(value: unknown): string {
   if (typeof value === "number") return `the number ${value}`;
   if (value instanceof Date && Number.isNaN(value.getTime())) return "an invalid Date";
   return `a value of type ${kindOf(value)}`;
-}
-
-/** Sets an own field, whatever its name. */
-export function setField(record: Record<string, unknown>, name: string, value: unknown): void {
-  if (name !== "__proto__") record[name] = value;
-  else Object.defineProperty(record, name, { value, enumerable: true, writable: true, configurable: true });
 }
 
 /** A record as a row of a table. The items of an array are named `_1`, `_2`… as in Spark, or else by `names`. */

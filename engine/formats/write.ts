@@ -1,16 +1,29 @@
 import type { FileSystem, PartWriter } from "./contract";
+import { alignCsvParts, CsvWriter } from "./csv/write";
 import { toJson } from "./json/stringify";
 import type { WriteSpec } from "./options";
+import { alignParquetParts, ParquetPartWriter } from "./parquet/write";
 import { LineWriter } from "./text/write";
 
-export function openPart(fs: FileSystem, path: string, spec: WriteSpec): Promise<PartWriter> {
-  if (spec.format === "csv" || spec.format === "parquet")
-    throw new Error(`No writer for ${spec.format} yet.`);
-  return Promise.resolve(new LineWriter(fs, path, spec.options, spec.format === "json" ? toJson : toText));
+/** Starts one part of a save. A writer may make more files whose names start with `path`. */
+export async function openPart(fs: FileSystem, path: string, spec: WriteSpec): Promise<PartWriter> {
+  switch (spec.format) {
+    case "text":
+      return new LineWriter(fs, path, spec.options, toText);
+    case "json":
+      return new LineWriter(fs, path, spec.options, toJson);
+    case "csv":
+      return new CsvWriter(fs, path, spec.options);
+    case "parquet":
+      return ParquetPartWriter.open(fs, path, spec.options);
+  }
 }
 
-export const alignParts: (fs: FileSystem, parts: readonly string[], spec: WriteSpec) => Promise<void> = () =>
-  Promise.resolve();
+/** Makes the parts of a table agree on its columns, rewriting those that saw only some of them. */
+export async function alignParts(fs: FileSystem, parts: readonly string[], spec: WriteSpec): Promise<void> {
+  if (spec.format === "csv") await alignCsvParts(fs, parts, spec.options);
+  if (spec.format === "parquet") await alignParquetParts(fs, parts, spec.options);
+}
 
 export function extensionOf({ format, options }: WriteSpec): string {
   if (format === "parquet") return ".parquet";

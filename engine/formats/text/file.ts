@@ -30,16 +30,15 @@ export interface Block {
 export class TextFile {
   readonly path: string;
   readonly encoding: Encoding;
-  private readonly isPacked: boolean;
 
   constructor(
     private readonly input: InputFile,
     private readonly options: ReadOptions,
     private readonly tally: ReadTally,
+    private readonly isPacked = isGzip(input.path),
   ) {
     this.path = input.path;
     this.encoding = new Encoding(options.encoding);
-    this.isPacked = isGzip(input.path);
   }
 
   /** The lines that start within a split. A packed file is always one split. */
@@ -70,25 +69,24 @@ export class TextFile {
     return this.blocks(range, undefined);
   }
 
-  /** The content in pieces that end anywhere. Each is good only until the next is asked for. */
-  *pieces({ start, end }: Range, tally?: ReadTally): Generator<Uint8Array> {
-    if (this.isPacked) {
-      let offset = 0;
-      for (const bytes of gunzip(this.input, (count) => tally && (tally.bytesRead += count))) {
-        for (let at = Math.max(0, start - offset); at < bytes.length; at += BLOCK_SIZE) {
-          if (offset + at >= end) return;
-          yield bytes.subarray(at, Math.min(at + BLOCK_SIZE, end - offset));
-        }
-        offset += bytes.length;
+  /** The start of the text, to tell what kind of file this is. It may end within a character. */
+  head(): string {
+    const pieces = Array.from(this.pieces({ start: 0, end: BLOCK_SIZE }), (piece) => Buffer.from(piece));
+    return new TextDecoder(this.encoding.name).decode(Buffer.concat(pieces));
+  }
+
+  /** All of the text in pieces that end anywhere, for a format whose lines may be of any length. */
+  *stream(): Generator<string> {
+    const decoder = new TextDecoder(this.encoding.name, { fatal: true });
+    try {
+      for (const piece of this.pieces(WHOLE_FILE, this.tally)) yield decoder.decode(piece, { stream: true });
+      yield decoder.decode();
+    } catch (error) {
+      if (error instanceof PermanentError) throw error;
+      for (const { isValid, offset } of this.peek(WHOLE_FILE)) {
+        if (!isValid) throw this.encodingError(this.lineAt(offset));
       }
-      return;
-    }
-    const stop = Math.min(end, this.input.size);
-    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(BLOCK_SIZE, stop - start)));
-    for (let position = start; position < stop; position += BLOCK_SIZE) {
-      const piece = this.input.fill(buffer.subarray(0, stop - position), position);
-      if (tally) tally.bytesRead += piece.length;
-      yield piece;
+      throw error;
     }
   }
 
@@ -177,6 +175,28 @@ export class TextFile {
       }
     }
     if (filled > 0) yield { bytes: buffer.subarray(0, filled), offset };
+  }
+
+  /** The content in pieces that end anywhere. Each is good only until the next is asked for. */
+  private *pieces({ start, end }: Range, tally?: ReadTally): Generator<Uint8Array> {
+    if (this.isPacked) {
+      let offset = 0;
+      for (const bytes of gunzip(this.input, (count) => tally && (tally.bytesRead += count))) {
+        for (let at = Math.max(0, start - offset); at < bytes.length; at += BLOCK_SIZE) {
+          if (offset + at >= end) return;
+          yield bytes.subarray(at, Math.min(at + BLOCK_SIZE, end - offset));
+        }
+        offset += bytes.length;
+      }
+      return;
+    }
+    const stop = Math.min(end, this.input.size);
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(BLOCK_SIZE, stop - start)));
+    for (let position = start; position < stop; position += BLOCK_SIZE) {
+      const piece = this.input.fill(buffer.subarray(0, stop - position), position);
+      if (tally) tally.bytesRead += piece.length;
+      yield piece;
+    }
   }
 }
 

@@ -1,0 +1,60 @@
+import type { CsvOptions } from "../options";
+import type { TextFile } from "../text/file";
+import { findHeaderByNames, usualCellCount } from "./header";
+import { lineOf, type Row } from "./rows";
+
+/** In the order that settles a tie. A tab in every row is seldom part of a value, and a bar often is. */
+const DELIMITERS = ["\t", ",", ";", "|"];
+
+/** How well a delimiter makes a table of the first rows. */
+interface Trial {
+  readonly delimiter: string;
+  readonly firstRow: Row | undefined;
+  /** Whether some row has the names that `columns` asks for. */
+  readonly hasNames: boolean;
+  /** How many rows have the table's number of cells, if that is more than one. */
+  readonly fittingRows: number;
+  /** The wrong delimiter leaves in the cells the quotes that the right one takes off. */
+  readonly quotesLeft: number;
+}
+
+/** The delimiter that makes the best table of the first rows, which `rowsWith` cuts. */
+export function chooseDelimiter(
+  file: TextFile,
+  { header, columns }: CsvOptions,
+  rowsWith: (delimiter: string) => Row[],
+): string {
+  const names = columns && header !== false ? Object.keys(columns) : undefined;
+  const trials = DELIMITERS.map((delimiter) => tryDelimiter(delimiter, rowsWith(delimiter), names));
+  const areNamesFound = trials.some((trial) => trial.hasNames);
+  const [best, next] = trials
+    .filter((trial) => trial.fittingRows > 0 && trial.hasNames === areNamesFound)
+    .sort(bestFirst);
+
+  if (best?.firstRow && best.delimiter === "," && next?.delimiter === ";" && bestFirst(best, next) === 0) {
+    const advice = 'Choose with { delimiter: "," } or { delimiter: ";" }.';
+    throw file.error(
+      lineOf(file, best.firstRow),
+      `commas and semicolons both make a table of this file. ${advice}`,
+    );
+  }
+  return best?.delimiter ?? ",";
+}
+
+function tryDelimiter(delimiter: string, allRows: Row[], names: string[] | undefined): Trial {
+  const rows = allRows.filter((row) => !row.isBlank && (!row.flaw || row.flaw === "encoding"));
+  const header = names && findHeaderByNames(rows, names);
+  const width = header?.cells.length ?? usualCellCount(rows);
+  const fitting = width > 1 ? rows.filter((row) => row.cells.length === width) : [];
+  return {
+    delimiter,
+    firstRow: rows[0],
+    hasNames: header !== undefined,
+    fittingRows: fitting.length,
+    quotesLeft: fitting.reduce((count, row) => count + row.cells.join().split('"').length - 1, 0),
+  };
+}
+
+function bestFirst(a: Trial, b: Trial): number {
+  return b.fittingRows - a.fittingRows || a.quotesLeft - b.quotesLeft;
+}

@@ -1,0 +1,276 @@
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { fileWith, folderWith, outcomeAtEverySplit, read } from "./support";
+
+const outcome = (content, options) => outcomeAtEverySplit("csv", fileWith(content, "data.csv"), options);
+const records = async (content, options) => {
+  const { error, records } = await outcome(content, options);
+  return error ?? records;
+};
+
+describe("a file as people save it gives the records of a clean one", () => {
+  const CLEAN = [
+    { id: "1", name: "Zoë", price: "12.5" },
+    { id: "2", name: "Bob, Jr", price: "3" },
+  ];
+  const TYPED = CLEAN.map(({ id, name, price }) => ({ id: Number(id), name, price: Number(price) }));
+  const columns = { id: "number", name: "string", price: "number" };
+  const clean = 'id,name,price\n1,Zoë,12.5\n2,"Bob, Jr",3\n';
+
+  test.each([
+    ["a byte-order mark", `\ufeff${clean}`],
+    ["CR LF", clean.replaceAll("\n", "\r\n")],
+    ["CR", clean.replaceAll("\n", "\r")],
+    ["mixed line ends", clean.replace("\n", "\r\n")],
+    ["no last newline", clean.trimEnd()],
+    ["empty rows", `\n${clean.replaceAll("\n", "\n\n")}  \n,,\n`],
+    ["semicolons", "id;name;price\n1;Zoë;12.5\n2;Bob, Jr;3\n"],
+    ["tabs", "id\tname\tprice\n1\tZoë\t12.5\n2\tBob, Jr\t3\n"],
+    ["bars", "id|name|price\n1|Zoë|12.5\n2|Bob, Jr|3\n"],
+    ["every cell in quotes", '"id";"name";"price"\n"1";"Zoë";"12.5"\n"2";"Bob, Jr";"3"\n'],
+    ["spaces around cells", 'id , name," price "\n1,  Zoë , 12.5\n2, "Bob, Jr" , 3\n'],
+    ["a delimiter after each row", clean.replaceAll("\n", ",\n")],
+    ["an empty first column", ',id,name,price\n,1,Zoë,12.5\n,2,"Bob, Jr",3\n'],
+    ["Excel's sep= line", `sep=,\n${clean}`],
+    ["a title", `Sales\n${clean}`],
+    ["a title from a spreadsheet", `Sales,,\n,,\n${clean}`],
+    ["a title that is also a column's name", `Price,,\n${clean}`],
+    ["a title with a comma", `Sales, 2024\n\n${clean}`],
+    ["export details", `Exported by,Ann\nOn,2024-01-02\nRows,2\n\n${clean}`],
+    ["comments", `# made by a tool, version 2\n# do not edit\n${clean}`],
+  ])("%s", async (_, content) => {
+    expect(await records(content)).toEqual(CLEAN);
+    expect(await records(content, { columns })).toEqual(TYPED);
+    expect(await records(content, { columns: { price: "number" } })).toEqual([{ price: 12.5 }, { price: 3 }]);
+  });
+
+  test.each([
+    ["names in another case and order, among others", 'PRICE,note,Name,ID\n12.5,x,Zoë,1\n3,y,"Bob, Jr",2\n'],
+    ["decimal commas", "id;name;price\n1;Zoë;12,5\n2;Bob, Jr;3\n"],
+    ["group names above the header", `Who,,What\n${clean}`],
+  ])("with columns: %s", async (_, content) => {
+    expect(await records(content, { columns })).toEqual(TYPED);
+  });
+
+  test("two files, each with a byte-order mark and a header", async () => {
+    const folder = folderWith({
+      "a.csv": "\ufeffk,v\n1,a\n",
+      "b.csv.gz": gzipSync("\ufeffTitle\n\nv;k\nb;2\n"),
+      "c.csv": "",
+    });
+    expect(await read("csv", folder)).toEqual([
+      { k: "1", v: "a" },
+      { k: "2", v: "b" },
+    ]);
+  });
+
+  test("UTF-16, once it is named", async () => {
+    const content = Buffer.from(`\ufeff${clean}`, "utf16le");
+    expect(await records(content, { encoding: "utf-16le" })).toEqual(CLEAN);
+    expect(await records(content)).toMatch("line 1: the text is not valid UTF-8");
+    expect(await records(Buffer.from("id,n\n1,2\n", "utf16le"))).toMatch(
+      "line 1: the text is not valid UTF-8",
+    );
+  });
+});
+
+describe("what only looks odd is read as it stands", () => {
+  test.each([
+    [
+      'k,v\n1,"a\nb"\n2,c',
+      [
+        { k: "1", v: "a\nb" },
+        { k: "2", v: "c" },
+      ],
+    ],
+    ['size,note\n5" pipe," kept "\n', [{ size: '5" pipe', note: " kept " }]],
+    [
+      ",a\n0,x\n1,y\n",
+      [
+        { "": "0", a: "x" },
+        { "": "1", a: "y" },
+      ],
+    ],
+    ["land,2019,2020\nPeru,1,2\n", [{ land: "Peru", 2019: "1", 2020: "2" }]],
+    [
+      "id,tags\n1,a;b;c\n2,d;e;f\n",
+      [
+        { id: "1", tags: "a;b;c" },
+        { id: "2", tags: "d;e;f" },
+      ],
+    ],
+    ["word\nword\na;b\nc\n", [{ word: "word" }, { word: "a;b" }, { word: "c" }]],
+    [
+      "word,n\na,1\nb,2\ntotal,7\n",
+      [
+        { word: "a", n: "1" },
+        { word: "b", n: "2" },
+        { word: "total", n: "7" },
+      ],
+    ],
+    ["__proto__,constructor\na,b\n", [JSON.parse('{"__proto__":"a","constructor":"b"}')]],
+    ["a,b\n", []],
+  ])("%j", async (content, expected) => {
+    expect(await records(content)).toEqual(expected);
+  });
+});
+
+describe("options", () => {
+  test.each([
+    [
+      "1,a\n2,b\n",
+      { header: false },
+      [
+        { _c0: "1", _c1: "a" },
+        { _c0: "2", _c1: "b" },
+      ],
+    ],
+    ["1,a,x\n", { header: false, columns: { n: "number", s: "string" } }, [{ n: 1, s: "a" }]],
+    ["a::b\n1:2::3\n", { delimiter: "::" }, [{ a: "1:2", b: "3" }]],
+    ['x,"y\na,b\n1,2\n', { skipLines: 1 }, [{ a: "1", b: "2" }]],
+    ["a,b\n 1 ,2\n", { trim: false }, [{ a: " 1 ", b: "2" }]],
+    ['a\tb\n"Al" Y\t"\n', { quotes: false }, [{ a: '"Al" Y', b: '"' }]],
+    ['a\n"\'=1"\n', { unescapeFormulas: false }, [{ a: "'=1" }]],
+    ["a;b\n1.234;x\n", { decimal: ",", columns: { a: "number" } }, [{ a: 1234 }]],
+    [
+      's,n,b,f\nx,1,YES,2\n,,,\n"",,,\n',
+      { columns: { s: "string", n: "number", b: "boolean", f: BigInt } },
+      [
+        { s: "x", n: 1, b: true, f: 2n },
+        { s: "", n: null, b: null, f: null },
+      ],
+    ],
+  ])("%j with %o", async (content, options, expected) => {
+    expect(await records(content, options)).toEqual(expected);
+  });
+});
+
+describe("numbers", () => {
+  const numbers = async (delimiter, cells) => {
+    const content = [`n${delimiter}x`, ...cells.map((cell) => `"${cell}"${delimiter}x`)].join("\n");
+    const result = await records(content, { columns: { n: "number" } });
+    return typeof result === "string" ? result : result.map(({ n }) => n);
+  };
+
+  test.each([
+    [",", ["1.234", "-1e3", ".5", "+2", "12.0", "007"], [1.234, -1000, 0.5, 2, 12, 7]],
+    [",", ["1,234.5", "1,234", "12,34,567"], [1234.5, 1234, 1234567]],
+    [",", ["−7", "１２", "1'234.5", "NaN"], [-7, 12, 1234.5, NaN]],
+    [";", ["1.234", "12,5", "1,234", "1.234,5", "1\u00a0234,5"], [1234, 12.5, 1.234, 1234.5, 1234.5]],
+    [";", ["1.234", "0.5"], [1.234, 0.5]],
+  ])("between %j: %j", async (delimiter, cells, expected) => {
+    expect(await numbers(delimiter, cells)).toEqual(expected);
+  });
+
+  test.each([
+    [",", ["1,234"], "may have a decimal mark or a thousands mark"],
+    [";", ["1.234"], "may have a decimal mark or a thousands mark"],
+    [",", ["1.234", "0.5", "0,5"], "may have a decimal mark or a thousands mark"],
+    [",", ["9007199254740993"], "more digits than a number can hold"],
+    ...["0x10", "12 kg", "1,2,3", "(7)", "n/a", "1 2", "-", "."].map((cell) => [
+      ",",
+      [cell],
+      "is not a number",
+    ]),
+  ])("between %j: %j is an error", async (delimiter, cells, problem) => {
+    expect(await numbers(delimiter, cells)).toMatch(
+      new RegExp(`^FILE, line 2: .* in column "n" .*${problem}`),
+    );
+  });
+});
+
+describe("errors name the line and the cause", () => {
+  const day = (cell) => new Date(cell);
+
+  test.each([
+    ['a,b\n"x\ny",1\n\n2\n3,4\n', {}, "line 5: the row has 1 cell, but the table has 2 columns"],
+    ["a,b\n1,2\n1,2,3\n", {}, "line 3: the row has 3 cells"],
+    ['a,b\n1,2\n"x"y,1\n', {}, "line 3: text follows the closing quote"],
+    ['a,b\n1,2\n3,"cut sh', {}, "line 3: a quote is never closed"],
+    ["a,b\n1,2\na,b\n3,4\n", {}, "line 3: the header is repeated"],
+    ["a,b\nx,1.5\ny,2\nTotal,3.5\n,\n", {}, "line 4: the row holds the totals"],
+    ["a,,c\n1,,3\n1,2,3\n", {}, 'line 3: column 2 holds "2", but has no name'],
+    [Buffer.from("a,b\n1,2\n3,caf\xe9\n", "latin1"), {}, "line 3: the text is not valid UTF-8"],
+    ["a\ntrue\nmaybe\n", { columns: { a: "boolean" } }, 'line 3: "maybe" in column "a" is not true or false'],
+    [
+      "a\n2024-01-31\n31/01/2024\n",
+      { columns: { a: day } },
+      'line 3: "31/01/2024" in column "a" cannot be converted',
+    ],
+  ])("%j can be skipped", async (content, options, message) => {
+    expect(await records(content, options)).toMatch(`FILE, ${message}`);
+    const skipping = await outcome(content, { ...options, onMalformed: "skip" });
+    expect(skipping.skipped).toBe(1);
+    expect(skipping.records.length).toBeGreaterThan(0);
+  });
+
+  test.each([
+    ["a,b\n1,2\n", { columns: { c: "string" } }, 'line 1: there is no column "c". The header has "a", "b"'],
+    ["\na,a\n1,2\n", {}, 'line 2: columns 1 and 2 are both named "a"'],
+    ["a;b,c\n1;2,3\n", {}, "line 1: commas and semicolons both make a table"],
+    ["name\nSmith, John\nDoe, Jane\n", {}, 'line 1: "name" may be the header, or a title'],
+    ["Exported,today\n\nname,n\na,1\n", {}, 'line 1: "Exported,today" may be the header, or a title'],
+    ['a,b\n1,"stray\n2,good\n3,good\n', {}, "line 2: a quote is never closed"],
+  ])("%j cannot", async (content, options, message) => {
+    expect(await records(content, { ...options, onMalformed: "skip" })).toMatch(`FILE, ${message}`);
+  });
+
+  test("a quote left open is refused at the limit of a row", async () => {
+    const megabyte = gzipSync(`${"x".repeat(1021)},y\n`.repeat(1024));
+    const path = fileWith(
+      Buffer.concat([gzipSync('a,b\n1,"open\n'), ...Array(2000).fill(megabyte)]),
+      "a.csv.gz",
+    );
+    await expect(read("csv", path)).rejects.toThrow("line 2: the row is longer than the limit of 16 MB");
+  });
+});
+
+describe("splits", () => {
+  test("any table gives its rows at any split size", async () => {
+    const cell = fc.string({ unit: fc.constantFrom("x", "é", ",", '"', "\n", "\r\n", " "), maxLength: 5 });
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(fc.record({ k: cell, v: cell }), { maxLength: 5 }),
+        fc.constantFrom("\n", "\r\n"),
+        async (rows, end) => {
+          const quote = (text) => (/^[xé]+$/.test(text) ? text : `"${text.replaceAll('"', '""')}"`);
+          const content = ["k,v", ...rows.map(({ k, v }) => `${quote(k)},${quote(v)}`)].join(end);
+          expect(await records(content)).toEqual(rows);
+        },
+      ),
+      { seed: 2, numRuns: 60 },
+    );
+  });
+
+  test("any text at all has one outcome at every split size", async () => {
+    const text = fc.string({
+      unit: fc.constantFrom("x", ",", ",", '"', '"', "\n", "\n", "\r", " "),
+      maxLength: 25,
+      size: "max",
+    });
+    await fc.assert(
+      fc.asyncProperty(text, fc.constantFrom("fail", "skip"), async (body, onMalformed) => {
+        const { error, records } = await outcome(`k,v\n${body}`, { onMalformed });
+        expect(error ?? "FILE, line 1").toMatch(/^FILE, line \d+/);
+        for (const record of records ?? []) expect(Object.keys(record).length).toBeGreaterThan(0);
+      }),
+      { seed: 3, numRuns: 100 },
+    );
+  });
+
+  test("a split deep inside a quoted cell that looks like a table knows where it is", async () => {
+    const inner = "8,looks like a row\n".repeat(20_000);
+    const path = fileWith(`k,v\n1,"${inner}"\n${inner}`);
+    const rows = await read("csv", path, { minPartitions: 9 });
+    expect(rows).toHaveLength(20_001);
+    expect(rows[0].v).toBe(inner);
+  });
+
+  test("a file without quotes that is longer than the limit of a row is split", async () => {
+    const path = fileWith(`k,v\n${`1,${"x".repeat(10_000)}\n`.repeat(2500)}`);
+    expect(await read("csv", path, { minPartitions: 8, columns: { k: "number" } })).toEqual(
+      Array(2500).fill({ k: 1 }),
+    );
+  });
+});

@@ -1,0 +1,154 @@
+import { spawnSync } from "node:child_process";
+import { chmodSync, existsSync, lstatSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { buildSync } from "esbuild";
+import { describe, expect, test } from "vitest";
+import { beginOutput, localFileSystem } from "../../../engine/formats";
+import { contentsOf, folderWith, read, save } from "./support";
+
+const OVERWRITE = { overwrite: true };
+const begin = (folder, options = {}) => beginOutput(localFileSystem, folder, { format: "text", options });
+const siblingsOf = (folder) => readdirSync(`${folder}/..`);
+
+test("four partitions, then two: refused, and with overwrite exactly two parts", async () => {
+  const folder = await save("text", [["a"], ["b"], ["c"], ["d"]]);
+  expect(() => begin(folder)).toThrow(`Cannot save to ${folder}: it already exists`);
+  await save("text", [["e"], ["f"]], OVERWRITE, folder);
+  expect(contentsOf(folder)).toEqual({ "part-00000": "e\n", "part-00001": "f\n", _SUCCESS: "" });
+  expect(siblingsOf(folder)).toEqual(["out"]);
+});
+
+test.each([
+  ["json", { compression: "gzip" }, "part-00000.jsonl.gz"],
+  ["csv", {}, "part-00000.csv"],
+  ["parquet", { compression: "gzip" }, "part-00000.parquet"],
+])("a %s save with %j makes %s, which another save may replace", async (format, options, name) => {
+  const folder = await save(format, [[{ a: 1 }]], options, `${folderWith()}/new/folders/out`);
+  expect(readdirSync(folder).sort()).toEqual(["_SUCCESS", name]);
+  expect(await read("text", await save("text", [["x"]], OVERWRITE, folder))).toEqual(["x"]);
+});
+
+test.each([
+  [{ "thesis.tex": "mine" }, "", "it holds thesis.tex"],
+  [{ "part-00000": "", _SUCCESS: "", "notes.txt": "mine" }, "", "it holds notes.txt"],
+  [{ "part-00000/inner": "mine", _SUCCESS: "" }, "", "it holds part-00000"],
+  [{ "part-00000": "mine" }, "", "it has no _SUCCESS"],
+  [{ file: "mine" }, "/file", "is a file"],
+])("overwrite refuses %j", (files, below, reason) => {
+  expect(() => begin(folderWith(files) + below, OVERWRITE)).toThrow(reason);
+});
+
+test("a file that the folder gains while the job runs is not lost", async () => {
+  const folder = await save("text", [["old"]]);
+  const output = begin(folder, OVERWRITE);
+  writeFileSync(`${folder}/notes.txt`, "mine");
+  await expect(output.commit([])).rejects.toThrow("it holds notes.txt");
+  expect(contentsOf(folder)).toEqual({ "part-00000": "old\n", _SUCCESS: "", "notes.txt": "mine" });
+  expect(siblingsOf(folder)).toEqual(["out"]);
+});
+
+test("of two saves to one new folder, neither disturbs the other, and the later is refused", async () => {
+  const folder = `${folderWith()}/out`;
+  const slower = begin(folder);
+  await save("text", [["first"]], {}, folder);
+  expect(existsSync(slower.staging)).toBe(true);
+  await expect(slower.commit([])).rejects.toThrow("it already exists");
+  expect(await read("text", folder)).toEqual(["first"]);
+});
+
+test("a link to the output stays a link", async () => {
+  const folder = await save("text", [["old"]]);
+  const link = `${folderWith()}/latest`;
+  symlinkSync(folder, link);
+  await save("text", [["new"]], OVERWRITE, link);
+  expect(lstatSync(link).isSymbolicLink()).toBe(true);
+  expect(await read("text", folder)).toEqual(["new"]);
+});
+
+test.each([1, 2, 3])(
+  "if rename %i of a save fails, the old output stays, and nothing else",
+  async (failing) => {
+    const folder = await save("text", [["old"]]);
+    let renames = 0;
+    const rename = (from, to) => {
+      if (++renames === failing) throw new Error("The disk is gone.");
+      localFileSystem.rename(from, to);
+    };
+    await expect(save("text", [["new"]], OVERWRITE, folder, { ...localFileSystem, rename })).rejects.toThrow(
+      "The disk is gone.",
+    );
+    expect(await read("text", folder)).toEqual(["old"]);
+    expect(siblingsOf(folder)).toEqual(["out"]);
+  },
+);
+
+test.skipIf(process.getuid?.() === 0 || process.platform === "win32")("a missing permission is named", () => {
+  const parent = folderWith();
+  chmodSync(parent, 0o500);
+  expect(() => begin(`${parent}/out`)).toThrow("permission is denied");
+});
+
+describe.skipIf(process.platform === "win32")("in another process", () => {
+  const script = `${folderWith()}/save.cjs`;
+  const contents = `
+    import { beginOutput, localFileSystem, openPart } from "./engine/formats";
+    const [folder, killedAfter] = process.argv.slice(2);
+    let renames = 0;
+    const fs = { ...localFileSystem, rename(from, to) {
+      localFileSystem.rename(from, to);
+      if (++renames === Number(killedAfter)) process.kill(process.pid, "SIGKILL");
+    } };
+    const spec = { format: "text", options: { overwrite: true } };
+    const output = beginOutput(fs, folder, spec);
+    openPart(fs, output.staging + "/attempt", spec).then(async (part) => {
+      part.write("new".padEnd(100_000));
+      await part.finish();
+      await output.commit([output.staging + "/attempt"]);
+    }).finally(() => output.abort());`;
+  buildSync({
+    stdin: { contents, resolveDir: "." },
+    bundle: true,
+    platform: "node",
+    external: ["hyparquet*"],
+    outfile: script,
+  });
+
+  async function killedSave(renames) {
+    const folder = await save("text", [["old"]]);
+    expect(spawnSync(process.execPath, [script, folder, renames]).signal).toBe("SIGKILL");
+    return folder;
+  }
+
+  test.each([
+    [1, "old"],
+    [2, "old"],
+    [3, "new"],
+  ])(
+    "a kill after rename %i leaves the %s output whole, and a rerun cleans up",
+    async (renames, expected) => {
+      const folder = await killedSave(renames);
+      expect((await read("text", `${folder}/part-*`)).map((line) => line.trim())).toEqual([expected]);
+      await save("text", [["again"]], OVERWRITE, folder);
+      expect(await read("text", folder)).toEqual(["again"]);
+      expect(siblingsOf(folder)).toEqual(["out"]);
+    },
+  );
+
+  test("the next save mends a kill between the two renames before it does anything else", async () => {
+    const folder = await killedSave(2);
+    expect(existsSync(folder)).toBe(false);
+    expect(() => begin(folder)).toThrow("it already exists");
+    expect(contentsOf(folder)).toEqual({ "part-00000": "old\n", _SUCCESS: "" });
+  });
+
+  test("running out of room is a clear error that leaves the old output alone", async () => {
+    const folder = await save("text", [["old"]]);
+    const { stderr } = spawnSync(
+      "sh",
+      ["-c", 'ulimit -f 8; exec "$@"', "sh", process.execPath, script, folder],
+      { encoding: "utf8" },
+    );
+    expect(stderr).toMatch(/Cannot write .*: the file is larger than the system allows/);
+    expect(await read("text", folder)).toEqual(["old"]);
+    expect(siblingsOf(folder)).toEqual(["out"]);
+  });
+});
