@@ -28,8 +28,10 @@ export interface Refusal {
 
 /** A deep copy of a value, functions and all, as it was when captured. */
 export interface Snapshot {
-  /** The objects in it that travel as handles. */
+  /** The objects in it that travel as handles. The list is complete once it has been shipped. */
   readonly handles: readonly Travelling[];
+  /** The files of the npm packages that a worker loads for it. The list is complete once it has been shipped. */
+  readonly modules: readonly string[];
   /** Finishes what cannot be done synchronously. Every call gives the same result. */
   ship(): Promise<Shipped>;
 }
@@ -60,6 +62,9 @@ export interface Rebuilder {
 }
 
 export type ReviveHandle = (handle: Handle) => unknown;
+
+/** Where a file that the driver named lies on a worker's machine. */
+export type LocateFile = (file: string) => string;
 
 export interface Rebuilt {
   readonly value: unknown;

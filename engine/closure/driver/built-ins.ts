@@ -1,0 +1,71 @@
+// The built-in kinds of object: which can be copied, and what to call those that cannot.
+import { types } from "node:util";
+import type { Shell } from "../graph";
+import { classNameOf, constructorOf, isNative, nameOf, prototypeOf } from "../values";
+import { Obstacle } from "./trail";
+
+/** Classes whose instances, and those of their subclasses, keep nothing that we cannot copy. */
+export const COPYABLE_CLASSES = [
+  ...["Object", "Array", "Map", "Set", "Date", "RegExp", "Number", "String", "Boolean", "BigInt"],
+  ...["", "Type", "Range", "Syntax", "Reference", "URI", "Eval", "Aggregate"].map((kind) => `${kind}Error`),
+  ...["Int8", "Int16", "Int32", "Uint8", "Uint8Clamped", "Uint16", "Uint32"].map((kind) => `${kind}Array`),
+  ...["Float32Array", "Float64Array", "BigInt64Array", "BigUint64Array", "ArrayBuffer", "DataView"],
+];
+
+/** Also true for another realm's, such as that of a test runner's sandbox. */
+export function isCopyablePrototype(prototype: object): boolean {
+  const constructor = constructorOf(prototype);
+  return constructor !== undefined && COPYABLE_CLASSES.includes(nameOf(constructor)) && isNative(constructor);
+}
+
+/** For the few of Node's classes that can be made again from what they show. */
+export function remadeShell(object: object): Shell | undefined {
+  const prototype = prototypeOf(object);
+  if (prototype === Buffer.prototype) return { type: "buffer", bytes: Uint8Array.from(object as Buffer) };
+  if (prototype === URL.prototype) return { type: "url", text: (object as URL).href };
+  if (object instanceof URLSearchParams) return { type: "searchParams", text: object.toString() };
+  if (prototype === TextEncoder.prototype) return { type: "encoder" };
+  if (prototype !== TextDecoder.prototype) return undefined;
+  const { encoding, fatal, ignoreBOM } = object as TextDecoder;
+  return { type: "decoder", encoding, fatal, ignoreBOM };
+}
+
+export function shellOf(object: object): Shell {
+  if (Array.isArray(object)) return { type: "array", length: object.length };
+  if (types.isMap(object)) return { type: "map" };
+  if (types.isSet(object)) return { type: "set" };
+  if (types.isNativeError(object)) return { type: "error" };
+  if (isShared(object)) throw new Obstacle("shared memory", "Copy it into an ordinary typed array.");
+  return isClonedWhole(object) ? { type: "clone", value: structuredClone(object) } : { type: "object" };
+}
+
+export function isClonedWhole(object: object): boolean {
+  return (
+    types.isDate(object) ||
+    types.isRegExp(object) ||
+    ArrayBuffer.isView(object) ||
+    types.isArrayBuffer(object) ||
+    (types.isBoxedPrimitive(object) && !types.isSymbolObject(object))
+  );
+}
+
+export function isShared(object: object): boolean {
+  return types.isSharedArrayBuffer(ArrayBuffer.isView(object) ? object.buffer : object);
+}
+
+/** What to say of an instance of a class that keeps its state inside Node or V8. */
+export function nativeObstacle(prototype: object): Obstacle {
+  const names: string[] = [];
+  for (let link: object | null = prototype; link; link = prototypeOf(link)) names.push(classNameOf(link));
+  if (names.includes("Promise")) return new Obstacle("a promise", "Await it first, and use its result.");
+  if (names.includes("Socket")) return new Obstacle("a socket");
+  if (names.includes("Stream")) return new Obstacle("a stream");
+  if (Symbol.iterator in prototype && "next" in prototype) {
+    return new Obstacle("an iterator", "Collect it into an array first.");
+  }
+  return new Obstacle(`${withArticle(names[0]!)} with hidden state`);
+}
+
+export function withArticle(name: string): string {
+  return `${/^([AEIO]|U[a-z])/.test(name) ? "an" : "a"} ${name}`;
+}

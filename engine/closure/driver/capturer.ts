@@ -1,0 +1,162 @@
+// Takes snapshots, stores equal ones once, and keeps a snapshot of each numbered class.
+import { PermanentError, StagelightError } from "../../errors";
+import type { ClassTable } from "../../records/classes";
+import type { Capturer, Library, Shipped, Snapshot, Travelling } from "../contract";
+import { encode, type ClassDefinition, type Slot } from "../graph";
+import { prototypeOf } from "../values";
+import { Classes, type NumberedClass } from "./classes";
+import { digestOf } from "./digest";
+import { Exports } from "./exports";
+import { codeOf } from "./functions";
+import { inspect } from "./inspector";
+import { readAgain, UNINITIALISED } from "./scopes";
+import { Obstacle, quote, type Trail } from "./trail";
+import { Walk, type Knowledge, type LateVariable } from "./walk";
+
+export function createCapturer(library: Library): Capturer {
+  return new SnapshotTaker(library);
+}
+
+class SnapshotTaker implements Capturer {
+  readonly classSnapshots: Snapshot[] = [];
+  readonly classes: ClassTable = {
+    idOf: (prototype) => this.#recordIds.get(prototype) ?? this.#numberRecordClass(prototype),
+    prototypeOf: (id) => this.#knowledge.classes.all[id]!.prototype,
+  };
+  readonly #knowledge: Knowledge;
+  readonly #recordIds = new Map<object, number>();
+  readonly #stored = new Map<string, WeakRef<Shipped>>();
+  readonly #forget = new FinalizationRegistry<string>((digest) => {
+    if (!this.#stored.get(digest)?.deref()) this.#stored.delete(digest);
+  });
+
+  constructor(library: Library) {
+    const exports = new Exports(library);
+    this.#knowledge = { exports, classes: new Classes(exports) };
+  }
+
+  capture(value: unknown): Snapshot {
+    return this.#snapshotOf(this.#walkOrRefuse(value, {}));
+  }
+
+  #walkOrRefuse(value: unknown, from: Partial<Trail>): Walk {
+    const walk = Walk.run(this.#knowledge, (walk, start) => [
+      walk.slotOf(value, { ...start, ...from, gate: start.gate }),
+    ]);
+    this.#snapshotNewClasses();
+    const problem = walk.findProblem();
+    if (problem) throw new StagelightError(problem);
+    return walk;
+  }
+
+  #snapshotOf(walk: Walk): Snapshot {
+    const handles = [...walk.handles];
+    const modules = [...walk.modules];
+    const original = this.#store(encode(walk.graph));
+    const late = walk.late.map(({ fn, name, trail }) => ({
+      fn,
+      name,
+      trail,
+      isNeeded: trail.gate.isOpen && !trail.guessed,
+    }));
+    return this.#lazily(original, late, handles, modules);
+  }
+
+  /** Apart from `#snapshotOf`, so that the snapshot does not keep the walk, and all that it saw, alive. */
+  #lazily(
+    original: Shipped,
+    late: (LateVariable & { isNeeded: boolean })[],
+    handles: Travelling[],
+    modules: string[],
+  ): Snapshot {
+    const finish = (): Shipped => {
+      const graphs = new Map<number, Uint8Array>();
+      late.forEach(({ fn, name, trail, isNeeded }, index) => {
+        const value = readAgain(fn, name);
+        if (value === UNINITIALISED && isNeeded) {
+          throw new StagelightError(`${quote(name)} has no value yet. Declare it above the action.`);
+        }
+        if (value === undefined || value === UNINITIALISED) return;
+        const walk = this.#walkOrRefuse(value, { ...trail, guessed: !isNeeded });
+        handles.push(...walk.handles);
+        modules.push(...walk.modules);
+        graphs.set(index, encode(walk.graph));
+      });
+      return graphs.size === 0 ? original : this.#store(encode({ original: original.bytes, late: graphs }));
+    };
+    let shipped: Promise<Shipped> | undefined;
+    return { handles, modules, ship: () => (shipped ??= new Promise((resolve) => resolve(finish()))) };
+  }
+
+  #store(bytes: Uint8Array): Shipped {
+    const digest = digestOf(bytes);
+    const stored = this.#stored.get(digest)?.deref();
+    if (stored) return stored;
+    const shipped = { digest, bytes };
+    this.#stored.set(digest, new WeakRef(shipped));
+    this.#forget.register(shipped, digest);
+    return shipped;
+  }
+
+  #numberRecordClass(prototype: object): number {
+    const refusal = this.#recordRefusal(prototype);
+    if (refusal) throw new PermanentError(refusal);
+    const { id } = this.#knowledge.classes.number(prototype);
+    this.#snapshotNewClasses();
+    this.#recordIds.set(prototype, id);
+    return id;
+  }
+
+  #recordRefusal(prototype: object): string | undefined {
+    const obstacle: Obstacle | undefined = this.#knowledge.classes.obstacleFor(prototype);
+    return (
+      obstacle &&
+      `A record holds ${obstacle.is}, which cannot be copied. Keep the data in ordinary fields instead.`
+    );
+  }
+
+  /** Nothing is refused here: what a class needs is judged by the snapshots whose code calls on it. */
+  #snapshotNewClasses(): void {
+    const { all } = this.#knowledge.classes;
+    while (this.classSnapshots.length < all.length) {
+      const entry = all[this.classSnapshots.length]!;
+      const head = Walk.run(this.#knowledge, (walk, start) => headOf(entry, walk, start), {
+        carriesClassState: false,
+      });
+      const walk = Walk.run(this.#knowledge, (walk, start) => {
+        if (!entry.address) walk.cells.use(entry, { ...start, guessed: true });
+        return [];
+      });
+      for (const module of head.modules) walk.modules.add(module);
+      walk.graph.definition = this.#definitionOf(entry, head);
+      this.classSnapshots.push(this.#snapshotOf(walk));
+    }
+  }
+
+  #definitionOf({ name, prototype, address, code }: NumberedClass, head: Walk): ClassDefinition {
+    return {
+      name,
+      code: code && codeOf(code.fn, code.syntax),
+      variables: code?.variables ?? [],
+      early: code?.variables.filter((variable) => code.syntax.early.includes(variable)) ?? [],
+      head: head.graph,
+      imported: address !== undefined,
+      refusal: this.#recordRefusal(prototype),
+    };
+  }
+}
+
+function headOf({ prototype, address, code }: NumberedClass, walk: Walk, start: Trail): Slot[] {
+  if (address) return [walk.add(walk.exported(address))];
+  const trail = { ...start, captured: true };
+  const parentPrototype = walk.slotOf(prototypeOf(prototype), trail);
+  if (!code) return [parentPrototype];
+  const parent = prototypeOf(code.fn);
+  const early = code.variables.filter((name) => code.syntax.early.includes(name));
+  const closure = { ...code, scopes: early.length > 0 ? inspect(code.fn).scopes : [] };
+  return [
+    parentPrototype,
+    walk.slotOf(parent === Function.prototype ? undefined : parent, trail),
+    ...early.map((name) => walk.variables.bind(closure, name, trail)?.value),
+  ];
+}

@@ -1,0 +1,193 @@
+// Finds the name under which the engine, Node or a package exports a value, so that it need not be copied.
+import { readFileSync } from "node:fs";
+import { builtinModules, createRequire, Module } from "node:module";
+import { types } from "node:util";
+import type { Library } from "../contract";
+import type { Address, Setting } from "../graph";
+import { pathOf } from "../trace/source-maps";
+import { classNameOf, isObject, nameOf, ownValue, prototypeOf, remember } from "../values";
+import { COPYABLE_CLASSES } from "./built-ins";
+import { knownScripts, listScripts, type Script } from "./inspector";
+
+/** Deep enough for `default.Class.prototype.method`. */
+const DEEPEST_PATH = 4;
+
+/** An object with more members than this is data, not an interface. */
+const MOST_MEMBERS = 4096;
+
+/** Node makes these globals enumerable, as an assignment would. */
+const ENUMERABLE_GLOBALS =
+  /^(global|(set|clear)(Timeout|Interval|Immediate)|queueMicrotask|structuredClone|atob|btoa|fetch|performance)$/;
+
+type Home = Omit<Address, "path">;
+
+export class Exports {
+  /** Grows whenever more is known. */
+  version = 0;
+  readonly #addresses = new Map<unknown, Address>();
+  readonly #indexed = new Set<string>();
+  readonly #unexported = new WeakSet<object>();
+
+  constructor(library: Library) {
+    const home = { from: "global", module: "" } as const;
+    for (const name of COPYABLE_CLASSES) {
+      const constructor = Reflect.get(globalThis, name) as object;
+      this.#addresses.set(constructor, { ...home, path: [name] });
+      this.#addresses.set(ownValue(constructor, "prototype"), { ...home, path: [name, "prototype"] });
+    }
+    this.#addresses.set(process.env, { ...home, path: ["process", "env"] });
+    this.#index({ from: "engine", module: "" }, () => library, 2);
+  }
+
+  /** Looks only among the modules that have been searched so far. */
+  known(value: unknown): Address | undefined {
+    return this.#addresses.get(value);
+  }
+
+  findInNode(value: object): Address | undefined {
+    return this.#search(value, [
+      () => this.#index({ from: "global", module: "" }, () => globalThis, 3),
+      () => this.#indexLazyGlobal(value),
+      ...loadedBuiltins().map(
+        (module) => () => this.#index({ from: "builtin", module }, () => process.getBuiltinModule(module), 3),
+      ),
+    ]);
+  }
+
+  /** Prefers the package's entry, which was loaded first, since it may set up what the others need. */
+  findInPackage(value: object, url: string): Address | undefined {
+    const { folder } = packageOf(url)!;
+    const search = (scripts: Script[]): void => {
+      for (const script of scripts) {
+        if (!this.known(value) && packageOf(script.url)?.folder === folder) this.#indexScript(script);
+      }
+    };
+    return this.#search(value, [() => search(knownScripts()), () => search(listScripts())]);
+  }
+
+  #search(value: object, steps: (() => void)[]): Address | undefined {
+    if (this.#unexported.has(value)) return this.known(value);
+    for (const step of steps) if (!this.known(value)) step();
+    if (!this.known(value)) this.#unexported.add(value);
+    return this.known(value);
+  }
+
+  /** Reading every such global would load much of Node, so we try only the likely names. */
+  #indexLazyGlobal(value: object): void {
+    const name = typeof value === "function" ? nameOf(value) : classNameOf(prototypeOf(value)).toLowerCase();
+    if (ownValue(globalThis, name) === undefined && Reflect.get(globalThis, name) === value) {
+      this.#addresses.set(value, { from: "global", module: "", path: [name] });
+    }
+  }
+
+  #indexScript({ url, isModule }: Script): void {
+    const file = pathOf(url);
+    const { cache } = createRequire(file);
+    const loaded = cache[file];
+    if (isModule) this.#index({ from: "module", module: file }, () => namespaceOf(file), DEEPEST_PATH);
+    else if (loaded) {
+      // A plug-in such as moment-timezone extends another package's export, and exports it again.
+      const isPlugIn = (other: string): boolean =>
+        cache[other]?.exports === loaded.exports &&
+        ![undefined, packageOf(file)?.folder].includes(packageOf(other)?.folder);
+      const module = Object.keys(cache).find(isPlugIn) ?? file;
+      this.#index({ from: "commonjs", module }, () => loaded.exports, DEEPEST_PATH);
+    }
+  }
+
+  #index(home: Home, load: () => unknown, deepest: number): void {
+    const key = `${home.from} ${home.module}`;
+    if (this.#indexed.has(key)) return;
+    this.#indexed.add(key);
+    this.version++;
+    const root = load();
+    const seen = new Set([root]);
+    const queue: [unknown, string[]][] = [[root, []]];
+    for (const [value, path] of queue) {
+      if (value === undefined) continue;
+      const isKnown = this.#addresses.has(value);
+      const address = remember(this.#addresses, value, () => ({ ...home, path }));
+      if (!isObject(value) || path.length === deepest || (isKnown && address.from !== home.from)) continue;
+      for (const [name, member] of membersOf(value, home)) {
+        if (!seen.has(member)) queue.push([member, [...path, name]]);
+        seen.add(member);
+      }
+    }
+    if (isPackage(home)) roots.set(home.module, root);
+  }
+}
+
+/** What each of the packages' modules exports, by file. */
+const roots = new Map<string, unknown>();
+
+export function isPackage({ from }: Home): boolean {
+  return from === "module" || from === "commonjs";
+}
+
+/** The simple values on a package's export and on what holds it, which is where packages keep options. */
+export function settingsOf({ module, path }: Address): Setting[] {
+  const settings: Setting[] = [];
+  const gather = (holder: unknown, at: readonly string[], goDeeper: boolean): void => {
+    if (!isObject(holder) || types.isProxy(holder) || types.isModuleNamespaceObject(holder)) return;
+    const keys = Array.isArray(holder) ? [] : Object.keys(holder);
+    for (const key of keys.length > MOST_MEMBERS ? [] : keys) {
+      const value = ownValue(holder, key);
+      const isSimple = ["string", "number", "boolean"].includes(typeof value) || types.isRegExp(value);
+      if (isSimple) settings.push([at, key, value]);
+      else if (goDeeper) gather(value, [...at, key], false);
+    }
+  };
+  let holder = roots.get(module);
+  for (let depth = 0; isObject(holder) && depth <= path.length; depth++) {
+    gather(holder, path.slice(0, depth), true);
+    holder = Reflect.get(holder, path[depth] ?? "");
+  }
+  return settings;
+}
+
+export function packageOf(url: string): { folder: string; name: string } | undefined {
+  const match = /^.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(pathOf(url));
+  return match ? { folder: match[0], name: match[1]! } : undefined;
+}
+
+/** A global that the program assigned, and that a worker therefore lacks. */
+export function isUsersGlobal(name: string): boolean {
+  const descriptor = Object.getOwnPropertyDescriptor(globalThis, name);
+  return Boolean(descriptor?.enumerable && "value" in descriptor) && !ENUMERABLE_GLOBALS.test(name);
+}
+
+function* membersOf(holder: object, { from }: Home): Generator<[string, unknown]> {
+  if (types.isProxy(holder) || Array.isArray(holder) || ArrayBuffer.isView(holder)) return;
+  const names = Object.getOwnPropertyNames(holder);
+  const isNode = from === "global" || from === "builtin";
+  // Compiled modules export through getters. Any other getter might do anything.
+  const callsGetters = types.isModuleNamespaceObject(holder) || Object.hasOwn(holder, "__esModule");
+  for (const name of names.length > MOST_MEMBERS ? [] : names) {
+    if (isNode && (name.startsWith("_") || name === "mainModule")) continue;
+    if (holder === globalThis && isUsersGlobal(name)) continue;
+    const isSafe =
+      callsGetters ||
+      (holder === globalThis ? /^(process|Buffer)$/.test(name) : isNode && name === "promises");
+    const member: unknown = isSafe ? Reflect.get(holder, name) : ownValue(holder, name);
+    if (isObject(member) || typeof member === "symbol") yield [name, member];
+  }
+}
+
+function loadedBuiltins(): string[] {
+  const loaded = new Set((process as unknown as { moduleLoadList: string[] }).moduleLoadList);
+  return builtinModules.filter((name) => !name.startsWith("_") && loaded.has(`NativeModule ${name}`));
+}
+
+/** `require` would do, but for the runners that hook it and would compile a second copy. */
+function namespaceOf(file: string): unknown {
+  const module = new Module(file) as Module & {
+    _compile(source: string, file: string, format: string): void;
+  };
+  try {
+    module._compile(readFileSync(file, "utf8"), file, "module");
+    return module.exports;
+  } catch {
+    // It is still loading, or awaits at its top level. Its functions are copied instead.
+    return undefined;
+  }
+}

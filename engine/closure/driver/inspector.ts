@@ -1,0 +1,186 @@
+// What only V8's inspector can tell about a function: its scopes, its script, and what it is bound to.
+import type { Debugger, Runtime, Session } from "node:inspector";
+import { runInThisContext } from "node:vm";
+import { remember, type AnyFunction } from "../values";
+
+export interface Internals {
+  /** The variables of each enclosing scope, the innermost first, without the global one. */
+  readonly scopes: readonly object[];
+  readonly location: Debugger.Location | undefined;
+  readonly bound: { target: AnyFunction; self: unknown; leading: unknown[] } | undefined;
+  readonly privateFields: ReadonlyMap<string, unknown>;
+}
+
+export interface Script {
+  readonly id: string;
+  readonly url: string;
+  readonly isModule: boolean;
+  readonly sourceMapUrl: string | undefined;
+}
+
+interface Properties {
+  readonly result: Runtime.PropertyDescriptor[];
+  readonly internalProperties?: Runtime.InternalPropertyDescriptor[];
+  readonly privateProperties?: Runtime.InternalPropertyDescriptor[];
+}
+
+const OBJECT_GROUP = "stagelight";
+
+/** The protocol speaks of values by id. This object, whose id we know, carries the values themselves. */
+const tray: { value?: unknown } = {};
+let connection: { session: Session; trayId: string } | undefined;
+const scripts = new Map<string, Script>();
+const urls = new Map<string, string>();
+const locations = new WeakMap<AnyFunction, Debugger.Location | undefined>();
+
+export function inspect(fn: AnyFunction): Internals {
+  const { session, trayId } = (connection ??= connect());
+  const onTray = (body: string, values: Runtime.CallArgument[] = []): Runtime.RemoteObject =>
+    post<{ result: Runtime.RemoteObject }>(session, "Runtime.callFunctionOn", {
+      objectId: trayId,
+      functionDeclaration: `function (...values) { ${body} }`,
+      arguments: values,
+      objectGroup: OBJECT_GROUP,
+    }).result;
+  try {
+    tray.value = fn;
+    const { objectId } = onTray("return this.value;");
+    const { internalProperties = [], privateProperties = [] } = post<Properties>(
+      session,
+      "Runtime.getProperties",
+      {
+        objectId,
+        ownProperties: true,
+      },
+    );
+    const properties = [...internalProperties, ...privateProperties];
+    onTray("this.value = values;", properties.map(asArgument));
+    const values = new Map(properties.map(({ name }, index) => [name, (tray.value as unknown[])[index]]));
+    const internals = interpret(values);
+    locations.set(fn, internals.location);
+    return internals;
+  } finally {
+    tray.value = undefined;
+    post(session, "Runtime.releaseObjectGroup", { objectGroup: OBJECT_GROUP });
+  }
+}
+
+export function locationOf(fn: AnyFunction): Debugger.Location | undefined {
+  return locations.has(fn) ? locations.get(fn) : inspect(fn).location;
+}
+
+/** The URL of a function's script. It is usually one on the stack, which spares us listing them all. */
+export function urlOf(fn: AnyFunction): string {
+  const id = locationOf(fn)?.scriptId;
+  if (id === undefined) return "";
+  if (!urls.has(id)) noteScriptsOnStack();
+  return remember(urls, id, () => scriptById(id)?.url ?? "");
+}
+
+export function scriptById(id: string): Script | undefined {
+  if (!scripts.has(id)) listScripts();
+  return scripts.get(id);
+}
+
+/** Every script that was ever seen, the oldest first. It takes tens of milliseconds the first time. */
+export function listScripts(): Script[] {
+  withDebugger(() => undefined);
+  return knownScripts();
+}
+
+export function knownScripts(): Script[] {
+  return [...scripts.values()].sort((a, b) => Number(a.id) - Number(b.id));
+}
+
+export function scriptSource(scriptId: string): string {
+  return withDebugger(
+    (session) =>
+      post<{ scriptSource: string }>(session, "Debugger.getScriptSource", { scriptId }).scriptSource,
+  );
+}
+
+export function isDebugging(): boolean {
+  return process.getBuiltinModule("node:inspector").url() !== undefined;
+}
+
+function interpret(values: ReadonlyMap<string, unknown>): Internals {
+  const scopes = Array.from(
+    (values.get("[[Scopes]]") ?? []) as ArrayLike<{ description: string; object: object }>,
+  );
+  const target = values.get("[[TargetFunction]]") as AnyFunction | undefined;
+  return {
+    scopes: scopes.filter(({ description }) => description !== "Global").map(({ object }) => object),
+    location: values.get("[[FunctionLocation]]") as Debugger.Location | undefined,
+    bound: target && {
+      target,
+      self: values.get("[[BoundThis]]"),
+      leading: Array.from(values.get("[[BoundArgs]]") as ArrayLike<unknown>),
+    },
+    privateFields: values,
+  };
+}
+
+function asArgument({ value: remote }: Runtime.InternalPropertyDescriptor): Runtime.CallArgument {
+  if (remote?.objectId) return { objectId: remote.objectId };
+  return { value: remote?.value as unknown, unserializableValue: remote?.unserializableValue };
+}
+
+function connect(): { session: Session; trayId: string } {
+  const session = openSession();
+  // A test runner may have given us a global object other than the one that the inspector evaluates in.
+  const global = runInThisContext("globalThis") as Record<string, unknown>;
+  global.__stagelightTray = tray;
+  const { result } = post<{ result: Runtime.RemoteObject }>(session, "Runtime.evaluate", {
+    expression: "__stagelightTray",
+  });
+  delete global.__stagelightTray;
+  return { session, trayId: result.objectId! };
+}
+
+function noteScriptsOnStack(): void {
+  withSession((session) => {
+    post(session, "Runtime.enable");
+    const { exceptionDetails } = post<Runtime.EvaluateReturnType>(session, "Runtime.evaluate", {
+      expression: "throw 0",
+      silent: true,
+    });
+    for (const { scriptId, url } of exceptionDetails?.stackTrace?.callFrames ?? []) urls.set(scriptId, url);
+  });
+}
+
+/** The debugger is on only for a moment, since it makes `await` several times slower. */
+function withDebugger<T>(use: (session: Session) => T): T {
+  return withSession((session) => {
+    session.on(
+      "Debugger.scriptParsed",
+      ({ params: { scriptId: id, url, isModule = false, sourceMapURL } }) => {
+        if (url) scripts.set(id, { id, url, isModule, sourceMapUrl: sourceMapURL || undefined });
+      },
+    );
+    post(session, "Debugger.enable");
+    return use(session);
+  });
+}
+
+function withSession<T>(use: (session: Session) => T): T {
+  const session = openSession();
+  try {
+    return use(session);
+  } finally {
+    session.disconnect();
+  }
+}
+
+function openSession(): Session {
+  const session = new (process.getBuiltinModule("node:inspector").Session)();
+  session.connect();
+  return session;
+}
+
+/** A session with our own thread answers before `post` returns. */
+function post<T>(session: Session, method: string, parameters: object = {}): T {
+  let answer: { error: Error | null; result: unknown } | undefined;
+  session.post(method, parameters, (error, result) => (answer = { error, result }));
+  if (answer?.error) throw answer.error;
+  return answer?.result as T;
+}

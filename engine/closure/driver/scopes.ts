@@ -1,0 +1,59 @@
+// Reading a function's variables from the scopes that the inspector gave.
+import { isInitialisedLater } from "../syntax/declaration";
+import type { AnyFunction } from "../values";
+import { inspect, locationOf, scriptSource } from "./inspector";
+
+/** The value of a variable whose declaration has not run yet. Node 20 gives `undefined` instead. */
+export const UNINITIALISED = Symbol("uninitialised");
+
+const HIDES_UNINITIALISED = process.versions.node.startsWith("20.");
+
+export interface Binding {
+  readonly value: unknown;
+  /** The scope that declares it, and those around that. */
+  readonly scopes: readonly object[];
+}
+
+export function findBinding(scopes: readonly object[], name: string): Binding | undefined {
+  const depth = scopes.findIndex((scope) => Object.hasOwn(scope, name));
+  return depth < 0 ? undefined : { value: read(scopes[depth]!, name), scopes: scopes.slice(depth) };
+}
+
+export function mayBeUninitialised(value: unknown): boolean {
+  return value === UNINITIALISED || (value === undefined && HIDES_UNINITIALISED);
+}
+
+/** What a variable that may have been uninitialised at the capture should count as now. */
+export function readAgain(fn: AnyFunction, name: string): unknown {
+  const value = findBinding(inspect(fn).scopes, name)?.value;
+  if (!HIDES_UNINITIALISED || value === undefined) return value;
+  // Either its declaration has run since, or it really was undefined and has been assigned.
+  const { scriptId, lineNumber, columnNumber = 0 } = locationOf(fn)!;
+  return isInitialisedLater(scriptSource(scriptId), lineNumber, columnNumber, name) ? value : undefined;
+}
+
+/**
+ * Scopes have no identity, so two count as one if all their variables, and those around them, are the same.
+ * That is safe for a variable that is only initialised lazily: equal scopes would initialise it alike.
+ */
+export function isSameScope(a: Binding, b: Binding): boolean {
+  return (
+    a.scopes.length === b.scopes.length &&
+    a.scopes.every((scope, depth) => {
+      const other = b.scopes[depth]!;
+      const names = Object.getOwnPropertyNames(scope);
+      return (
+        names.join() === Object.getOwnPropertyNames(other).join() &&
+        names.every((name) => Object.is(read(scope, name), read(other, name)))
+      );
+    })
+  );
+}
+
+function read(scope: object, name: string): unknown {
+  try {
+    return Reflect.get(scope, name);
+  } catch {
+    return UNINITIALISED;
+  }
+}

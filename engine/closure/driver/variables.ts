@@ -1,0 +1,249 @@
+// Gives a function's free variables their values, and checks what it does to them.
+import { createRequire, isBuiltin, Module } from "node:module";
+import { types } from "node:util";
+import type { FunctionNode, Link, Loader, ObjectNode, Slot, Variable } from "../graph";
+import { isImportVariable } from "../messages";
+import { syntaxOf, type FunctionSyntax, type Part } from "../syntax/function";
+import { IMPORT, IMPORT_META } from "../syntax/rewrite";
+import type { Step } from "../syntax/tree";
+import type { Write } from "../syntax/writes";
+import { pathOf } from "../trace/source-maps";
+import { isNative, isObject, ownValue, remember, sourceOf, type AnyFunction } from "../values";
+import { isUsersGlobal } from "./exports";
+import { numberIfClass } from "./functions";
+import { locationOf, urlOf } from "./inspector";
+import { explainLostWrite, isLost } from "./lost-writes";
+import { isModuleObject, readExport } from "./objects";
+import { findBinding, isSameScope, mayBeUninitialised, type Binding } from "./scopes";
+import { quote, stepText, toMember, toVariable, type Trail } from "./trail";
+import type { Walk } from "./walk";
+
+/** A function or class whose variables are being read. */
+export interface Closure {
+  readonly fn: AnyFunction;
+  readonly syntax: FunctionSyntax;
+  readonly scopes: readonly object[];
+  readonly self?: object | undefined;
+}
+
+/** A variable as one function sees it. Without a node, the function is a class. */
+interface Use {
+  readonly closure: Closure;
+  readonly binding: Binding;
+  readonly trail: Trail;
+  readonly node?: FunctionNode;
+}
+
+const LOADERS = new Map<string, Loader>([
+  [IMPORT, "import"],
+  [IMPORT_META, "meta"],
+  ["__vite_ssr_dynamic_import__", "import"],
+  ["__vite_ssr_import_meta__", "meta"],
+]);
+
+export function isLoader(name: string): boolean {
+  return LOADERS.has(name);
+}
+
+export class Variables {
+  readonly #uses = new Map<string, Use[]>();
+  readonly #modules = new Map<object, { link: Link; node: ObjectNode }>();
+
+  constructor(private readonly walk: Walk) {}
+
+  bindAll(node: FunctionNode, closure: Closure, trail: Trail): void {
+    for (const name of closure.syntax.variables.keys()) {
+      const variable = this.bind(closure, name, trail, node);
+      if (variable) node.variables.push(variable);
+    }
+    this.check(closure, closure.syntax.parts[0]!, trail);
+  }
+
+  /** `undefined` for a global that every worker has. */
+  bind(closure: Closure, name: string, from: Trail, node?: FunctionNode): Variable | undefined {
+    const trail = toVariable(from, name);
+    const binding = findBinding(closure.scopes, name);
+    if (!binding && !isLoader(name) && !isUsersGlobal(name)) {
+      this.#checkGlobal(closure, name, trail);
+      return undefined;
+    }
+    if (binding) remember(this.#uses, name, () => []).push({ closure, binding, trail, node });
+    const writes = writesTo(closure, name);
+    const memo = writes.some((write) => write.memo?.length === 0);
+    const value = this.#slotFor(closure, name, valueOf(closure, name), memo, trail);
+    return { name, value, assigned: writes.some(isAssignment), memo };
+  }
+
+  /** The values that decide what a variable holds on a worker. */
+  contentOf(closure: Closure, name: string): unknown[] {
+    const value = valueOf(closure, name);
+    if (isLoader(name) || isRequire(value) || mayBeUninitialised(value)) return [];
+    const members = [...closure.syntax.variables.get(name)!];
+    return isObject(value) && isPrunable(name, value, members)
+      ? members.map((key) => readExport(value, key))
+      : [value];
+  }
+
+  /** Once a part is reachable, so are the members that it names, and its writes count. */
+  check(closure: Closure, { mentions, writes }: Part, trail: Trail): void {
+    const { walk } = this;
+    for (const { memo } of writes) if (memo?.length) walk.graph.memoFields.push(memo.at(-1)!);
+    trail.gate.whenOpen(() => walk.reach.mention(mentions));
+    for (const write of writes) {
+      // What a method does to its object depends on the object, so the check after the task judges it.
+      if (write.variable === "this" && !closure.self) continue;
+      const root = valueOf(closure, write.variable);
+      const isGlobal = root === globalThis;
+      const isNodes = !isGlobal && root !== undefined && root === Reflect.get(globalThis, write.variable);
+      if (isNodes && !isUsersGlobal(write.variable) && !isAssignment(write)) continue;
+      walk.refuseIf(trail, () =>
+        isLost(write, isGlobal ? {} : root, walk.knowledge.exports)
+          ? explainLostWrite(write, trail)
+          : undefined,
+      );
+    }
+  }
+
+  /** Functions are compiled apart, so those that share a lazily initialised variable get a box for it. */
+  shareLazyVariables(): void {
+    const boxed = new Map<FunctionNode, Set<string>>();
+    for (const [name, uses] of this.#uses) {
+      const initialises = ({ closure }: Use): boolean => writesTo(closure, name).some(isAssignment);
+      const left = new Set(uses);
+      for (const writer of uses.filter(initialises)) {
+        const sharers = [...left].filter((use) => isSameVariable(use, writer));
+        for (const use of sharers) left.delete(use);
+        if (sharers.length < 2) continue;
+        const box = this.#box(writer, name);
+        for (const { node, closure } of sharers) {
+          if (!node) continue;
+          const index = node.variables.findIndex((variable) => variable.name === name);
+          node.variables[index] = { name, value: box, assigned: false, memo: true };
+          const names = remember(boxed, node, () => new Set<string>()).add(name);
+          node.code = { ...node.code, expression: closure.syntax.expression(names) };
+        }
+        const stranded = sharers.find((use) => !initialises(use) && !(use.node && writer.node));
+        if (stranded && mayBeUnset(writer.binding.value)) this.#refuseSharing(stranded, writer, name);
+      }
+    }
+  }
+
+  #box({ binding, trail }: Use, name: string): Link {
+    const value = mayBeUninitialised(binding.value)
+      ? undefined
+      : this.walk.slotOf(binding.value, toVariable(trail, name));
+    return this.walk.add({ ...emptyObject(), properties: [{ key: "v", value }] });
+  }
+
+  #refuseSharing(reader: Use, writer: Use, name: string): void {
+    const message =
+      `${quote(name)} is initialised lazily and shared by a class and other code, which a worker keeps apart. ` +
+      "Read it only through the function that initialises it, or use `perWorker(() => …)`.";
+    this.walk.refuseIf(reader.trail, () => (writer.trail.gate.isOpen ? message : undefined));
+  }
+
+  #slotFor(closure: Closure, name: string, value: unknown, memo: boolean, trail: Trail): Slot {
+    const { walk } = this;
+    const loader = LOADERS.get(name) ?? (isRequire(value) ? "require" : undefined);
+    if (loader) return this.#loader(closure, loader);
+    if (mayBeUninitialised(value)) return walk.readLater(closure.fn, name, trail);
+    if (memo && types.isWeakMap(value)) return walk.add({ ...emptyObject(), shell: { type: "weakMap" } });
+    const members = [...closure.syntax.variables.get(name)!];
+    if (isObject(value) && isPrunable(name, value, members)) return this.#prune(value, members, trail);
+    // Only after the walk has met the object do we know whether it is a package's.
+    if (isObject(value) && walk.knowledge.exports.known(value)) {
+      for (const member of members) if (member) numberIfClass(walk, readExport(value, member));
+    }
+    return walk.slotOf(value, trail);
+  }
+
+  /** A module travels as only those of its exports that are used. */
+  #prune(module: object, members: readonly string[], trail: Trail): Link {
+    const { link, node } = remember(this.#modules, module, () => {
+      const node = emptyObject();
+      return { node, link: this.walk.add(node) };
+    });
+    for (const key of members) {
+      const value = this.walk.slotOf(readExport(module, key), toMember(trail, stepText(key)));
+      if (!node.properties.some((property) => property.key === key)) node.properties.push({ key, value });
+    }
+    return link;
+  }
+
+  #loader({ fn, syntax }: Closure, type: Loader): Link {
+    const url = urlOf(fn);
+    const file = /^(file:|\/|\w:\\)/.test(url) ? pathOf(url) : `${process.cwd()}/`;
+    for (const specifier of syntax.specifiers.filter((name) => !isBuiltin(name))) {
+      try {
+        this.walk.modules.add(createRequire(file).resolve(specifier));
+      } catch {
+        // It is optional, or only `import` can find it. The worker will say so if it is missing.
+      }
+    }
+    return this.walk.add({ kind: "loader", type, file });
+  }
+
+  #checkGlobal({ syntax }: Closure, name: string, trail: Trail): void {
+    if (name !== "globalThis" && name !== "global") return;
+    const member = [...syntax.variables.get(name)!].find((key) => key !== undefined && isUsersGlobal(key));
+    if (member === undefined) return;
+    const message = `${quote(name + stepText(member))} is set only in this process, so a worker would not see it. Copy it into a variable first.`;
+    this.walk.refuseIf(trail, () => message);
+  }
+}
+
+/** Whatever a name means inside a function. */
+function valueOf({ fn, syntax, scopes, self }: Closure, name: string): unknown {
+  if (name === "this") return self;
+  if (!syntax.variables.has(name)) return fn;
+  const binding = findBinding(scopes, name);
+  return binding ? binding.value : Reflect.get(globalThis, name);
+}
+
+function writesTo({ syntax }: Closure, name: string): Write[] {
+  return syntax.parts.flatMap(({ writes }) => writes.filter(({ variable }) => variable === name));
+}
+
+function isAssignment({ path, method }: Write): boolean {
+  return path.length === 0 && !method;
+}
+
+function mayBeUnset(value: unknown): boolean {
+  return !value || mayBeUninitialised(value);
+}
+
+function isSameVariable(a: Use, b: Use): boolean {
+  const scriptOf = ({ closure }: Use): string | undefined => locationOf(closure.fn)?.scriptId;
+  return scriptOf(a) === scriptOf(b) && isSameScope(a.binding, b.binding);
+}
+
+function isRequire(value: unknown): boolean {
+  return (
+    typeof value === "function" &&
+    typeof ownValue(value, "resolve") === "function" &&
+    Object.hasOwn(value, "cache")
+  );
+}
+
+function isPrunable(name: string, value: object, members: readonly Step[]): members is string[] {
+  const isModule =
+    (isImportVariable(name) && typeof value === "object") || isModuleObject(value) || value instanceof Module;
+  // A compiler's wrapper around a CommonJS module inherits from it, and functions there may need all of `this`.
+  return (
+    isModule &&
+    members.every((member) => member !== undefined && !needsWholeModule(readExport(value, member)))
+  );
+}
+
+function needsWholeModule(member: unknown): boolean {
+  if (typeof member !== "function" || isNative(member) || /^class\b/.test(sourceOf(member))) return false;
+  return (
+    /\bthis\b/.test(sourceOf(member)) &&
+    !Object.hasOwn(member, "prototype") &&
+    syntaxOf(sourceOf(member)).usesThis
+  );
+}
+
+function emptyObject(): ObjectNode {
+  return { kind: "object", shell: { type: "object" }, prototype: undefined, properties: [], entries: [] };
+}

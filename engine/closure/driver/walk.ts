@@ -1,0 +1,218 @@
+// One pass over all that a value reaches, which fills in a graph.
+import { types } from "node:util";
+import type { Handle, Travelling } from "../contract";
+import { encode, type Address, type Graph, type Link, type Node, type Slot } from "../graph";
+import { findCaller } from "../trace/site";
+import { isObject, prototypeOf, remember, type AnyFunction } from "../values";
+import { isCopyablePrototype } from "./built-ins";
+import { Cells } from "./cells";
+import type { Classes } from "./classes";
+import { digestOf } from "./digest";
+import { isPackage, settingsOf, type Exports } from "./exports";
+import { describeFunction } from "./functions";
+import { describeObject } from "./objects";
+import { PlainData } from "./plain";
+import { Gate, Reach } from "./reach";
+import { explain, Obstacle, type Trail } from "./trail";
+import { Variables } from "./variables";
+
+/** What a context has found out so far. */
+export interface Knowledge {
+  readonly exports: Exports;
+  readonly classes: Classes;
+}
+
+export interface LateVariable {
+  readonly fn: AnyFunction;
+  readonly name: string;
+  readonly trail: Trail;
+}
+
+export interface WalkOptions {
+  /** False when only the value's own content matters. */
+  readonly carriesClassState?: boolean;
+  /** The walk that met the handle whose payload this one copies. */
+  readonly outer?: Walk;
+  readonly handle?: Travelling;
+}
+
+const symbolIds = new Map<symbol, number>();
+
+export class Walk {
+  readonly graph: Graph = { roots: [], nodes: [], instances: [], cells: [], memoFields: [] };
+  readonly reach = new Reach();
+  readonly variables = new Variables(this);
+  readonly cells = new Cells(this);
+  readonly handles = new Set<Travelling>();
+  readonly modules = new Set<string>();
+  readonly late: LateVariable[] = [];
+  /** The object on which each function was found. */
+  readonly holders = new Map<AnyFunction, object>();
+  readonly #seen = new Map<object | symbol, { link: Link; gate: Gate }>();
+  readonly #checks: (() => string | undefined)[] = [];
+  readonly #ordinary = new Map<object, boolean>();
+  readonly #plain = new PlainData((prototype) =>
+    remember(this.#ordinary, prototype, () => this.#isOrdinary(prototype)),
+  );
+  #call: string | undefined;
+  #visited = 0;
+
+  private constructor(
+    readonly knowledge: Knowledge,
+    private readonly options: WalkOptions,
+  ) {}
+
+  /** What it learns on the way may change how earlier values should travel, so it walks until it learns nothing. */
+  static run(
+    knowledge: Knowledge,
+    roots: (walk: Walk, start: Trail) => Slot[],
+    options: WalkOptions = {},
+  ): Walk {
+    const version = (): number => knowledge.exports.version + knowledge.classes.all.length;
+    for (;;) {
+      const before = version();
+      const isStale = (): boolean => version() !== before;
+      const walk = new Walk(knowledge, options);
+      if (walk.carriesClassState) walk.cells.watchNames();
+      walk.graph.roots.push(...roots(walk, { gate: walk.reach.start, path: "" }));
+      walk.reach.settle(isStale);
+      if (isStale()) continue;
+      walk.variables.shareLazyVariables();
+      walk.reach.settle(isStale);
+      if (!isStale()) return walk;
+    }
+  }
+
+  get carriesClassState(): boolean {
+    return this.options.carriesClassState ?? true;
+  }
+
+  /** Why the snapshot must be refused, if it must. */
+  findProblem(): string | undefined {
+    for (const check of this.#checks) {
+      const problem = check();
+      if (problem) return problem;
+    }
+    return undefined;
+  }
+
+  refuseIf(trail: Trail, check: () => string | undefined): void {
+    if (!trail.guessed) this.#checks.push(() => (trail.gate.isOpen ? check() : undefined));
+  }
+
+  add(node: Node): Link {
+    return { at: this.graph.nodes.push(node) - 1 };
+  }
+
+  slotOf(value: unknown, trail: Trail): Slot {
+    if (!isObject(value) && typeof value !== "symbol") return value as Slot;
+    const { link, gate } = remember(this.#seen, value, () => {
+      const visit = { link: this.add({ kind: "refused", message: "" }), gate: new Gate(this.reach) };
+      this.reach.schedule(() => {
+        this.graph.nodes[visit.link.at] = this.#describe(value, { ...trail, gate: visit.gate });
+      });
+      return visit;
+    });
+    trail.gate.whenOpen(() => gate.open());
+    return link;
+  }
+
+  copyAsData(object: object, trail: Trail): boolean {
+    const instances = this.#plain.check(object);
+    for (const [prototype, objects] of instances ?? []) {
+      this.graph.instances.push({ prototype: this.slotOf(prototype, trail), objects });
+    }
+    return instances !== undefined;
+  }
+
+  exported(address: Address): Node {
+    if (isPackage(address)) this.modules.add(address.module);
+    return { kind: "export", address, settings: isPackage(address) ? settingsOf(address) : [] };
+  }
+
+  /** A payload has a graph of its own, since a worker needs it whole before it can revive the handle. */
+  handle(object: Travelling, { kind, id, payload }: Handle, trail: Trail): Node {
+    if (this.#isInside(object))
+      throw new Obstacle(`a ${kind} that refers to itself`, "Pass it as an argument instead.");
+    const options = { ...this.options, outer: this, handle: object };
+    const inner = Walk.run(
+      this.knowledge,
+      (walk, start) => [walk.slotOf(payload, { ...trail, gate: start.gate, captured: false })],
+      options,
+    );
+    for (const handle of [object, ...inner.handles]) this.handles.add(handle);
+    for (const module of inner.modules) this.modules.add(module);
+    this.refuseIf(trail, () => inner.findProblem());
+    return { kind: "handle", type: kind, id, payload: inner.graph };
+  }
+
+  readLater(fn: AnyFunction, name: string, trail: Trail): Link {
+    const { late } = this.#outermost();
+    return this.add({ kind: "late", index: late.push({ fn, name, trail }) - 1 });
+  }
+
+  /** Stands in for the place of a function that the inspector was not asked about. */
+  placeInCall(source: string): string {
+    this.#call ??= Object.values(findCaller() ?? {}).join();
+    return `${this.#call} ${this.#visited} ${source}`;
+  }
+
+  /** Equal for equal contents. */
+  digestOf(values: readonly unknown[]): string {
+    if (values.every((value) => !isObject(value) && typeof value !== "symbol")) {
+      return values.map((value) => `${typeof value} ${String(value)}`).join();
+    }
+    const roots = (walk: Walk, start: Trail): Slot[] =>
+      values.map((value) => walk.slotOf(value, { ...start, captured: true }));
+    return digestOf(encode(Walk.run(this.knowledge, roots, { carriesClassState: false }).graph));
+  }
+
+  #describe(value: object | symbol, trail: Trail): Node {
+    this.#visited++;
+    try {
+      if (typeof value === "symbol") return this.#describeSymbol(value, trail);
+      return typeof value === "function"
+        ? describeFunction(this, value, trail)
+        : describeObject(this, value, trail);
+    } catch (error) {
+      if (!(error instanceof Obstacle)) throw error;
+      const message = explain(trail, error);
+      this.refuseIf(trail, () => message);
+      return { kind: "refused", message };
+    }
+  }
+
+  #describeSymbol(symbol: symbol, trail: Trail): Node {
+    const key = Symbol.keyFor(symbol);
+    if (key !== undefined) return { kind: "registeredSymbol", key };
+    const { description } = symbol;
+    const path = description?.split(".") ?? [];
+    if (Reflect.get(Symbol, path[1] ?? "") === symbol)
+      return this.exported({ from: "global", module: "", path });
+    const address = this.knowledge.exports.known(symbol);
+    if (address) return this.exported(address);
+    if (trail.owner) throw new Obstacle("a package's private symbol");
+    return { kind: "symbol", id: remember(symbolIds, symbol, () => symbolIds.size), description };
+  }
+
+  /** Whether this is a class of the user's whose instances are only their fields. */
+  #isOrdinary(prototype: object): boolean {
+    const { classes } = this.knowledge;
+    for (let link: object | null = prototype; link !== Object.prototype; link = prototypeOf(link)) {
+      if (!link || types.isProxy(link) || isCopyablePrototype(link)) return false;
+      if (prototype === prototypeOf(process.env) || classes.provenanceOf(link).of !== "user") return false;
+    }
+    return !classes.obstacleFor(prototype) && classes.number(prototype) !== undefined;
+  }
+
+  #isInside(handle: Travelling): boolean {
+    return (
+      this.options.handle === handle ||
+      (this.options.outer !== undefined && this.options.outer.#isInside(handle))
+    );
+  }
+
+  #outermost(): Walk {
+    return this.options.outer ? this.options.outer.#outermost() : this;
+  }
+}

@@ -1,0 +1,68 @@
+// Small questions about values that both sides ask, none of which runs the user's code.
+import { types } from "node:util";
+
+// eslint-disable-next-line @typescript-eslint/no-unsafe-function-type -- classes and functions alike
+export type AnyFunction = Function;
+
+export function isObject(value: unknown): value is object {
+  return (typeof value === "object" && value !== null) || typeof value === "function";
+}
+
+export function prototypeOf(object: object): object | null {
+  return Object.getPrototypeOf(object) as object | null;
+}
+
+/** An own data property; a getter is not called. */
+export function ownValue(object: object, key: PropertyKey): unknown {
+  return Object.getOwnPropertyDescriptor(object, key)?.value;
+}
+
+export function sourceOf(fn: AnyFunction): string {
+  return Function.prototype.toString.call(fn);
+}
+
+export function isNative(fn: AnyFunction): boolean {
+  const source = sourceOf(fn);
+  return source.endsWith("{ [native code] }");
+}
+
+export function nameOf(fn: AnyFunction): string {
+  const name = ownValue(fn, "name");
+  return typeof name === "string" ? name : "";
+}
+
+/** The function whose `prototype` this is, if the prototype says so. */
+export function constructorOf(prototype: object): AnyFunction | undefined {
+  const candidate = ownValue(prototype, "constructor");
+  return typeof candidate === "function" && ownValue(candidate, "prototype") === prototype
+    ? candidate
+    : undefined;
+}
+
+export function classNameOf(prototype: object | null): string {
+  for (let link = prototype; link && !types.isProxy(link); link = prototypeOf(link)) {
+    const candidate = ownValue(link, "constructor");
+    if (typeof candidate === "function" && nameOf(candidate)) return nameOf(candidate);
+  }
+  return "Object";
+}
+
+const FUNCTION_FIXTURES = new Set<PropertyKey>(["length", "name", "prototype", "arguments", "caller"]);
+
+/** The properties that someone put on a function. */
+export function addedKeys(fn: AnyFunction): (string | symbol)[] {
+  return Reflect.ownKeys(fn).filter(
+    (key) => !FUNCTION_FIXTURES.has(key) || Object.prototype.propertyIsEnumerable.call(fn, key),
+  );
+}
+
+/** Gives the entry for `key`, making it first if there is none. */
+export function remember<K, V>(
+  table: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
+  let value = table.get(key);
+  if (value === undefined) table.set(key, (value = make()));
+  return value;
+}

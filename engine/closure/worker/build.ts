@@ -1,0 +1,190 @@
+// Builds the values of a graph. Objects are made empty and filled in later, which takes care of cycles.
+import type { ReviveHandle } from "../contract";
+import {
+  isLink,
+  type FunctionNode,
+  type Graph,
+  type Node,
+  type ObjectNode,
+  type Property,
+  type Slot,
+} from "../graph";
+import { remember, type AnyFunction } from "../values";
+import type { WorkerClasses } from "./classes";
+import { compile } from "./compile";
+import type { Modules } from "./modules";
+import { makeShell, makeTripwire } from "./shells";
+import type { Ledger } from "./watch";
+
+/** What every graph on a worker is built with. */
+export interface Workshop {
+  readonly modules: Modules;
+  readonly classes: WorkerClasses;
+  readonly ledger: Ledger;
+  readonly reviveHandle: ReviveHandle;
+}
+
+/** A `fallback` sets only that state of the classes which nothing has set yet. */
+export type Purpose = "task" | "fallback";
+
+/** The driver's symbols by number, so that each is one symbol here too. */
+const symbols = new Map<number, symbol>();
+
+export class Builder {
+  readonly #values = new Map<number, unknown>();
+  readonly #underConstruction = new Set<number>();
+  readonly #unfinished: (() => void)[] = [];
+
+  /** `late` holds the graphs of the variables that were read again at the action. */
+  constructor(
+    private readonly workshop: Workshop,
+    readonly graph: Graph,
+    readonly purpose: Purpose,
+    private readonly late: ReadonlyMap<number, Graph> = new Map(),
+  ) {}
+
+  /** Builds the roots and the state of the classes. */
+  build(): unknown[] {
+    const { classes, ledger } = this.workshop;
+    for (const field of this.graph.memoFields) ledger.memoFields.add(field);
+    const cells = classes.select(this);
+    const roots = this.graph.roots.map((slot) => this.valueOf(slot));
+    for (const { prototype, objects } of this.graph.instances) {
+      const value = this.valueOf(prototype) as object | null;
+      for (const object of objects) Object.setPrototypeOf(object, value);
+    }
+    for (const cell of cells)
+      classes.assign(cell, this.valueOf(cell.property.key) as PropertyKey, this.#descriptorOf(cell.property));
+    for (const finish of this.#unfinished) finish();
+    return roots;
+  }
+
+  /** Makes a slot stand for a value that exists already. */
+  alias(slot: Slot, value: unknown): void {
+    if (isLink(slot)) this.#values.set(slot.at, value);
+  }
+
+  wasReadLate(slot: Slot): boolean {
+    const node = isLink(slot) ? this.graph.nodes[slot.at] : undefined;
+    return node?.kind === "late" && this.late.has(node.index);
+  }
+
+  valueOf(slot: Slot): unknown {
+    if (!isLink(slot)) return slot;
+    if (!this.#values.has(slot.at)) {
+      this.#underConstruction.add(slot.at);
+      this.#values.set(slot.at, this.#make(this.graph.nodes[slot.at]!));
+      this.#underConstruction.delete(slot.at);
+    }
+    return this.#values.get(slot.at);
+  }
+
+  #make(node: Node): unknown {
+    const { modules, classes, ledger, reviveHandle } = this.workshop;
+    switch (node.kind) {
+      case "data":
+        return node.value;
+      case "object":
+        return this.#makeObject(node);
+      case "function":
+        return this.#makeFunction(node);
+      case "bound": {
+        const parts = [node.target, node.self, ...node.leading].map((slot) => this.valueOf(slot));
+        const [target, self, ...leading] = parts;
+        const bound = Function.prototype.bind.call(target as AnyFunction, self, ...leading) as AnyFunction;
+        ledger.variables.set(
+          bound,
+          parts.map((value) => ({ name: "this", read: () => value })),
+        );
+        return bound;
+      }
+      case "class":
+        return ledger.ignore(classes.get(node.id)[node.part]);
+      case "method":
+        return Reflect.get(this.valueOf(node.owner) as object, node.key);
+      case "export":
+        return ledger.ignore(modules.resolve(node.address, node.settings));
+      case "loader":
+        return ledger.ignore(modules.loader(node.type, node.file));
+      case "registeredSymbol":
+        return Symbol.for(node.key);
+      case "symbol":
+        return remember(symbols, node.id, () => Symbol(node.description));
+      case "handle": {
+        const [payload] = new Builder(this.workshop, node.payload, this.purpose, this.late).build();
+        return ledger.ignore(reviveHandle({ kind: node.type, id: node.id, payload }));
+      }
+      case "late": {
+        const graph = this.late.get(node.index);
+        return graph && new Builder(this.workshop, graph, this.purpose).build()[0];
+      }
+      case "refused":
+        return ledger.ignore(makeTripwire(node.message));
+    }
+  }
+
+  #makeObject({ shell, prototype, properties, entries, foreign }: ObjectNode): object {
+    const object = makeShell(shell);
+    if (foreign) this.workshop.ledger.foreign.add(object);
+    this.#unfinished.push(() => {
+      const members = entries.map((slot) => this.valueOf(slot));
+      if (object instanceof Set) for (const member of members) object.add(member);
+      if (object instanceof Map)
+        for (let at = 0; at < members.length; at += 2) object.set(members[at], members[at + 1]);
+      if (prototype !== undefined) Object.setPrototypeOf(object, this.valueOf(prototype) as object | null);
+      this.#define(object, properties);
+    });
+    return object;
+  }
+
+  #makeFunction({ code, name, variables, properties, self }: FunctionNode): AnyFunction {
+    // Where functions call each other, one must be compiled before it can be given the other.
+    const waiting = variables.filter(({ value }) => this.#isWaiting(value));
+    const values = new Map(
+      variables.map((variable) => [
+        variable.name,
+        waiting.includes(variable) ? undefined : this.valueOf(variable.value),
+      ]),
+    );
+    const exposed = variables
+      .filter((variable) => variable.assigned || waiting.includes(variable))
+      .map(({ name }) => name);
+    const owner = this.valueOf(self);
+    const { fn, accessors } = compile({ code, name, values, exposed, self: owner });
+    this.#unfinished.push(() => {
+      for (const { name, value } of waiting) accessors.get(name)![1](this.valueOf(value));
+      this.#define(fn, properties);
+      const { ledger } = this.workshop;
+      for (const { value, memo } of variables) if (memo) ledger.ignore(this.valueOf(value));
+      const watched = variables
+        .filter(({ memo }) => !memo)
+        .map(({ name }) => ({ name, read: accessors.get(name)?.[0] ?? ((): unknown => values.get(name)) }));
+      ledger.variables.set(fn, [...watched, { name: "this", read: () => owner }]);
+    });
+    return fn;
+  }
+
+  #isWaiting(slot: Slot): boolean {
+    if (!isLink(slot) || this.#values.has(slot.at)) return false;
+    const node = this.graph.nodes[slot.at]!;
+    const parts = node.kind === "bound" ? [node.target, node.self, ...node.leading] : [];
+    return this.#underConstruction.has(slot.at) || parts.some((part) => this.#isWaiting(part));
+  }
+
+  #define(object: object, properties: readonly Property[]): void {
+    for (const property of properties) {
+      const key = this.valueOf(property.key) as PropertyKey;
+      // A function's `prototype` can be assigned, but not defined again.
+      if (key === "prototype" && typeof object === "function")
+        Reflect.set(object, key, this.valueOf(property.value));
+      else Object.defineProperty(object, key, this.#descriptorOf(property));
+    }
+  }
+
+  #descriptorOf({ value, accessors, hidden }: Property): PropertyDescriptor {
+    const common = { configurable: true, enumerable: !hidden };
+    if (!accessors) return { ...common, writable: true, value: this.valueOf(value) };
+    const [get, set] = accessors.map((slot) => this.valueOf(slot) as () => unknown);
+    return { ...common, get, set };
+  }
+}

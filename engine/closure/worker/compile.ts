@@ -1,0 +1,33 @@
+// Compiles one function inside another whose parameters are its variables. V8 treats a parameter that
+// nothing assigns as a constant, so the function runs as fast as it did where it was written.
+import { compileFunction } from "node:vm";
+import { ACCESSORS, accessorSource, type Code } from "../graph";
+import { nameOf, type AnyFunction } from "../values";
+
+export type Accessors = ReadonlyMap<string, readonly [read: () => unknown, write: (value: unknown) => void]>;
+
+export interface Compilation {
+  readonly code: Code;
+  readonly name: string;
+  readonly values: ReadonlyMap<string, unknown>;
+  /** The variables that must be read or set from outside. */
+  readonly exposed: readonly string[];
+  readonly self?: unknown;
+}
+
+export function compile({ code, name, values, exposed, self }: Compilation): {
+  fn: AnyFunction;
+  accessors: Accessors;
+} {
+  const prologue = [
+    code.strict ? '"use strict";' : "",
+    ...exposed.map((variable) => accessorSource(variable, variable)),
+  ];
+  const epilogue = code.sourceMapUrl ? `\n//# sourceMappingURL=${code.sourceMapUrl}` : "";
+  const body = `${prologue.join(" ")} return (${code.expression}\n);${epilogue}`;
+  const enclosing = compileFunction(body, [ACCESSORS, ...values.keys()], { filename: code.filename });
+  const accessors: Accessors = new Map();
+  const fn = enclosing.call(self, accessors, ...values.values()) as AnyFunction;
+  if (nameOf(fn) !== name) Object.defineProperty(fn, "name", { value: name, configurable: true });
+  return { fn, accessors };
+}

@@ -1,0 +1,40 @@
+// The empty objects that a builder fills in.
+import { PermanentError } from "../../errors";
+import type { Shell } from "../graph";
+
+export function makeShell(shell: Shell): object {
+  switch (shell.type) {
+    case "object":
+      return {};
+    case "array":
+      return Object.assign([], { length: shell.length });
+    case "map":
+      return new Map();
+    case "set":
+      return new Set();
+    case "weakMap":
+      return new WeakMap();
+    case "error":
+      return new Error();
+    case "url":
+      return new URL(shell.text);
+    case "searchParams":
+      return new URLSearchParams(shell.text);
+    case "encoder":
+      return new TextEncoder();
+    case "decoder":
+      return new TextDecoder(shell.encoding, shell);
+    case "buffer":
+      return Buffer.from(shell.bytes.buffer);
+    case "clone":
+      return shell.value;
+  }
+}
+
+/** Stands for something that could not travel, and says so if it is used after all. */
+export function makeTripwire(message: string): object {
+  const refuse = (): never => {
+    throw new PermanentError(message);
+  };
+  return new Proxy(function () {}, new Proxy({}, { get: () => refuse }));
+}
