@@ -11,6 +11,8 @@ export interface Graph {
   readonly cells: Cell[];
   /** The names of fields that hold a memo or are initialised lazily, which a task may change. */
   readonly memoFields: string[];
+  /** The small objects that variables hold, numbered by the driver, and whether code compares their identity. */
+  readonly markers: { readonly link: Link; readonly id: number; readonly compared: boolean }[];
   /** Only in the snapshot of a class. */
   definition?: ClassDefinition;
 }

@@ -157,7 +157,8 @@ export function isUsersGlobal(name: string): boolean {
 }
 
 function* membersOf(holder: object, { from }: Home): Generator<[string, unknown]> {
-  if (types.isProxy(holder) || Array.isArray(holder) || ArrayBuffer.isView(holder)) return;
+  const isData = ArrayBuffer.isView(holder) || (Array.isArray(holder) && holder !== Array.prototype);
+  if (types.isProxy(holder) || isData) return;
   const names = Object.getOwnPropertyNames(holder);
   const isNode = from === "global" || from === "builtin";
   // Compiled modules export through getters. Any other getter might do anything.

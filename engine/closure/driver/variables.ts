@@ -1,7 +1,15 @@
 // Gives a function's free variables their values, and checks what it does to them.
 import { createRequire, isBuiltin, Module } from "node:module";
 import { types } from "node:util";
-import type { FunctionNode, Link, Loader, ObjectNode, Slot, Variable } from "../graph";
+import {
+  isLink,
+  type FunctionNode,
+  type Link,
+  type Loader,
+  type ObjectNode,
+  type Slot,
+  type Variable,
+} from "../graph";
 import { isImportVariable } from "../messages";
 import { syntaxOf, type FunctionSyntax, type Part } from "../syntax/function";
 import { IMPORT, IMPORT_META } from "../syntax/rewrite";
@@ -40,6 +48,10 @@ const LOADERS = new Map<string, Loader>([
   ["__vite_ssr_dynamic_import__", "import"],
   ["__vite_ssr_import_meta__", "meta"],
 ]);
+
+const MOST_MARKER_FIELDS = 8;
+const markerIds = new WeakMap<object, number>();
+let markerCount = 0;
 
 export function isLoader(name: string): boolean {
   return LOADERS.has(name);
@@ -147,24 +159,35 @@ export class Variables {
     const loader = LOADERS.get(name) ?? (isRequire(value) ? "require" : undefined);
     if (loader) return this.#loader(closure, loader);
     if (mayBeUninitialised(value)) return walk.readLater(closure.fn, name, trail);
+    const compared = closure.syntax.compared.has(name);
     if (memo && types.isWeakMap(value)) return walk.add({ ...emptyObject(), shell: { type: "weakMap" } });
     const members = [...closure.syntax.variables.get(name)!];
-    if (isObject(value) && isPrunable(name, value, members)) return this.#prune(value, members, trail);
+    if (isObject(value) && isPrunable(name, value, members))
+      return this.#prune(value, members, compared, trail);
     // Only after the walk has met the object do we know whether it is a package's.
     if (isObject(value) && walk.knowledge.exports.known(value)) {
       for (const member of members) if (member) numberIfClass(walk, readExport(value, member));
     }
-    return walk.slotOf(value, trail);
+    return memo ? walk.slotOf(value, trail) : this.#slotOfMarker(value, compared, trail);
+  }
+
+  /** Any small object may be a marker that a later function looks for. */
+  #slotOfMarker(value: unknown, compared: boolean, trail: Trail): Slot {
+    const link = this.walk.slotOf(value, trail);
+    if (isLink(link) && mayBeMarker(value)) {
+      this.walk.graph.markers.push({ link, id: remember(markerIds, value, () => markerCount++), compared });
+    }
+    return link;
   }
 
   /** A module travels as only those of its exports that are used. */
-  #prune(module: object, members: readonly string[], trail: Trail): Link {
+  #prune(module: object, members: readonly string[], compared: boolean, trail: Trail): Link {
     const { link, node } = remember(this.#modules, module, () => {
       const node = emptyObject();
       return { node, link: this.walk.add(node) };
     });
     for (const key of members) {
-      const value = this.walk.slotOf(readExport(module, key), toMember(trail, stepText(key)));
+      const value = this.#slotOfMarker(readExport(module, key), compared, toMember(trail, stepText(key)));
       if (!node.properties.some((property) => property.key === key)) node.properties.push({ key, value });
     }
     return link;
@@ -206,6 +229,14 @@ function writesTo({ syntax }: Closure, name: string): Write[] {
 
 function isAssignment({ path, method }: Write): boolean {
   return path.length === 0 && !method;
+}
+
+function mayBeMarker(value: unknown): value is object {
+  if (typeof value !== "object" || value === null || types.isProxy(value)) return false;
+  return (
+    Object.prototype.toString.call(value) === "[object Object]" &&
+    Object.keys(value).length <= MOST_MARKER_FIELDS
+  );
 }
 
 function mayBeUnset(value: unknown): boolean {

@@ -39,7 +39,7 @@ export interface WalkOptions {
 const symbolIds = new Map<symbol, number>();
 
 export class Walk {
-  readonly graph: Graph = { roots: [], nodes: [], instances: [], cells: [], memoFields: [] };
+  readonly graph: Graph = { roots: [], nodes: [], instances: [], cells: [], memoFields: [], markers: [] };
   readonly reach = new Reach();
   readonly variables = new Variables(this);
   readonly cells = new Cells(this);

@@ -18,6 +18,8 @@ export interface FunctionSyntax {
   readonly strict: boolean;
   /** Each free variable, with the members that are read from it; `undefined` stands for any. */
   readonly variables: ReadonlyMap<string, ReadonlySet<Step>>;
+  /** The free variables that are compared by identity, or whose members are. */
+  readonly compared: ReadonlySet<string>;
   /** A function is one part. A class has one for each member. */
   readonly parts: readonly Part[];
   readonly usesThis: boolean;
@@ -113,6 +115,7 @@ function analyse({ tree, root, span, isMethod }: Parsed): FunctionSyntax {
     form: classNode ? "class" : root.type === "ArrowFunctionExpression" ? "arrow" : "function",
     strict: tree.strict,
     variables,
+    compared: new Set(free.filter((node) => isCompared(tree, node)).map(({ name }) => name)),
     parts: classNode ? members.map((member) => partOf(partName(member), member)) : [partOf(undefined, root)],
     usesThis: own.some((node) => node.type === "ThisExpression"),
     needsItsClass:
@@ -137,6 +140,13 @@ function analyse({ tree, root, span, isMethod }: Parsed): FunctionSyntax {
       return `${keyword}\n${applyEdits(tree.text, span, [...edits, ...boxes])}`;
     },
   };
+}
+
+function isCompared(tree: Tree, root: AnyNode): boolean {
+  const parent = tree.parentOf(tree.chainFrom(root).top);
+  return (
+    parent?.type === "SwitchCase" || (parent?.type === "BinaryExpression" && /^[=!]=/.test(parent.operator))
+  );
 }
 
 function isId(node: AnyNode, root: AnyNode): boolean {

@@ -128,6 +128,8 @@ class Lookups {
     const outside = uses.filter((node) => !guard?.region.some((part) => contains(part, node)));
     if (outside.some((node) => this.#isChangedThrough(node))) return false;
     if (change.type === "AssignmentExpression" && !this.#isStatement(change)) return true;
+    // `cache.set(key, value).get(key)`
+    if (this.tree.parentOf(change)?.type === "MemberExpression") return true;
     return uses.some(
       (node) =>
         !contains(change, node) &&

@@ -32,7 +32,7 @@ export function findCaller(): Caller | undefined {
 
 /** The engine's bundles lie side by side. */
 export function isEngineFile(url: string): boolean {
-  return url === __filename || (pathOf(url).startsWith(__dirname + sep) && /[\\/]engine$/.test(__dirname));
+  return pathOf(url).startsWith(__dirname + sep);
 }
 
 function callSites(): NodeJS.CallSite[] {

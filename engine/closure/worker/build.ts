@@ -12,6 +12,7 @@ import {
 import { remember, type AnyFunction } from "../values";
 import type { WorkerClasses } from "./classes";
 import { compile } from "./compile";
+import type { Markers } from "./markers";
 import type { Modules } from "./modules";
 import { makeShell, makeTripwire } from "./shells";
 import type { Ledger } from "./watch";
@@ -21,6 +22,7 @@ export interface Workshop {
   readonly modules: Modules;
   readonly classes: WorkerClasses;
   readonly ledger: Ledger;
+  readonly markers: Markers;
   readonly reviveHandle: ReviveHandle;
 }
 
@@ -45,7 +47,8 @@ export class Builder {
 
   /** Builds the roots and the state of the classes. */
   build(): unknown[] {
-    const { classes, ledger } = this.workshop;
+    const { classes, ledger, markers } = this.workshop;
+    if (this.purpose === "task") markers.share(this);
     for (const field of this.graph.memoFields) ledger.memoFields.add(field);
     const cells = classes.select(this);
     const roots = this.graph.roots.map((slot) => this.valueOf(slot));

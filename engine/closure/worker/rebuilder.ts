@@ -3,6 +3,7 @@ import type { Library, LocateFile, Rebuilder, Rebuilt, ReviveHandle, Shipped } f
 import { decode, type Graph } from "../graph";
 import { Builder, type Purpose, type Workshop } from "./build";
 import { WorkerClasses } from "./classes";
+import { Markers } from "./markers";
 import { Modules } from "./modules";
 import { Ledger, watch } from "./watch";
 
@@ -15,7 +16,8 @@ export function createRebuilder(
   const ledger = new Ledger();
   const modules = new Modules(library, locate);
   const classes = new WorkerClasses(ledger, ({ head }) => new Builder(workshop, head, "fallback").build());
-  const workshop: Workshop = { modules, classes, ledger, reviveHandle };
+  const markers = new Markers();
+  const workshop: Workshop = { modules, classes, ledger, markers, reviveHandle };
 
   async function open({ bytes }: Shipped, purpose: Purpose): Promise<Builder> {
     const content = decode(bytes);
@@ -44,6 +46,7 @@ export function createRebuilder(
     return {
       value,
       assertUnchanged() {
+        markers.forget();
         classes.assertAgreed(needed);
         assertNotWritten();
       },

@@ -10,6 +10,7 @@ const MOST_OBJECTS = 50_000;
 const MOST_VALUES = 1_000_000;
 const MOST_BYTES = 32 * 2 ** 20;
 const FEWEST_MEMBERS = 16;
+const LARGE = 256;
 
 /** Up to this many values are compared after every task. */
 const ALWAYS_COMPARED = 20_000;
@@ -88,6 +89,8 @@ function memorise(roots: readonly Watched[], ledger: Ledger): Memory[] {
       roomForBytes -= bytes.length;
       note(name, () => [Buffer.compare(bytes, copy)], bytes.length / 64);
     } else {
+      // The size and the first members are cheap enough to compare after every task.
+      if (isLarge(object)) note(name, readerOf(object, FEWEST_MEMBERS, ledger));
       // Each object leaves room for those after it.
       note(name, readerOf(object, Math.max(room >> 3, FEWEST_MEMBERS), ledger));
     }
@@ -116,6 +119,12 @@ function readerOf(object: object, most: number, ledger: Ledger): () => unknown[]
   if (!ledger.foreign.has(object)) return () => [keysNow().length, ...keys.map((key) => fields[key])];
   const filled = keys.filter((key) => fields[key] !== undefined && fields[key] !== null);
   return () => filled.map((key) => fields[key]);
+}
+
+function isLarge(object: object): boolean {
+  const size =
+    types.isMap(object) || types.isSet(object) ? object.size : Array.isArray(object) ? object.length : 0;
+  return size > LARGE;
 }
 
 function hasChanged({ read, values }: Memory): boolean {
