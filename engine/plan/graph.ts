@@ -37,6 +37,8 @@ export interface LineageNode {
   readonly site?: Site;
   /** The receiver first. */
   readonly inputs: readonly Edge[];
+  /** Set where the inputs do not tell: one of two may be sure to be shuffled, without it being known which. */
+  readonly dependency?: Dependency;
   readonly partitions: number | null;
   /** An unknown count in the user's terms, such as `n` or `defaultParallelism`. */
   readonly partitionsText?: string;
@@ -84,6 +86,10 @@ export function dependencyOf(flow: Flow): "narrow" | "wide" {
 export function labelOf(inputs: readonly Dependency[]): Dependency {
   if (inputs.includes("wide")) return "wide";
   return inputs.includes("depends") ? "depends" : "narrow";
+}
+
+export function labelOfNode({ dependency, inputs }: LineageNode): Dependency {
+  return dependency ?? labelOf(inputs.map((edge) => edge.dependency));
 }
 
 export function siteKey({ file, line, column }: Site): string {

@@ -25,6 +25,8 @@ export interface Counting<Count> {
   less(a: Count, b: Count): boolean;
   /** Whether the `equals` of custom partitioner `a` accepts `b`, which is another object. */
   customEquals(a: PartitionerShape<Count>, b: PartitionerShape<Count>): boolean;
+  /** Whether two shapes stand for one object. Without it, their identities are compared. */
+  sameObject?(a: PartitionerShape<Count>, b: PartitionerShape<Count>): boolean;
   describe(count: Count): string;
 }
 
@@ -39,7 +41,8 @@ export function samePartitioner<Count>(
 ): boolean {
   if (!a || !b) return false;
   if (a.kind === "hash") return b.kind === "hash" && counting.equal(a.count, b.count);
-  return a.identity === b.identity || (a.kind === "custom" && counting.customEquals(a, b));
+  const identical = counting.sameObject?.(a, b) ?? a.identity === b.identity;
+  return identical || (a.kind === "custom" && counting.customEquals(a, b));
 }
 
 /** Spark's choice when a call names none: reuse an input's, unless it is ten times too coarse. */

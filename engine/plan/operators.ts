@@ -9,6 +9,8 @@ export type Parameter = "rdd" | "by" | "count" | "flag" | "callback" | "merge" |
 export interface Operator {
   readonly rule: rules.Rule;
   readonly parameters: readonly Parameter[];
+  /** The parameter that feeds the rule and cannot be left out. */
+  readonly requires?: "by" | "count";
   /** What a job must do before the first action that uses this operator. */
   readonly helperJob?: "sampling" | "counting";
 }
@@ -38,8 +40,8 @@ export const OPERATORS = {
   mapPartitions: { rule: rules.keepsKeysIfFlagged, parameters: ["callback", "flag"] },
   mapPartitionsWithIndex: { rule: rules.keepsKeysIfFlagged, parameters: ["callback", "flag"] },
 
-  partitionBy: { rule: rules.byKey, parameters: ["by"] },
-  repartitionAndSortWithinPartitions: { rule: rules.byKey, parameters: ["by"] },
+  partitionBy: { rule: rules.byKey, parameters: ["by"], requires: "by" },
+  repartitionAndSortWithinPartitions: { rule: rules.byKey, parameters: ["by"], requires: "by" },
   reduceByKey: { rule: rules.byKey, parameters: ["merge", "by"] },
   foldByKey: { rule: rules.byKey, parameters: ["zero", "merge", "by"] },
   aggregateByKey: { rule: rules.byKey, parameters: ["zero", "callback", "merge", "by"] },
@@ -60,8 +62,8 @@ export const OPERATORS = {
   zip: { rule: rules.zip, parameters: ["rdd"] },
   zipPartitions: { rule: rules.zip, parameters: ["rdd", "callback"] },
   cartesian: { rule: rules.cartesian, parameters: ["rdd"] },
-  coalesce: { rule: rules.coalesce, parameters: ["count", "flag"] },
-  repartition: { rule: rules.repartition, parameters: ["count"] },
+  coalesce: { rule: rules.coalesce, parameters: ["count", "flag"], requires: "count" },
+  repartition: { rule: rules.repartition, parameters: ["count"], requires: "count" },
   sortByKey: { rule: rules.sortByKey, parameters: ["value", "count"], helperJob: "sampling" },
   sortBy: { rule: rules.sortBy, parameters: ["callback", "value", "count"], helperJob: "sampling" },
 } as const satisfies Record<string, Operator>;

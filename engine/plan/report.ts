@@ -1,5 +1,12 @@
 // The shape that `explain --json`, `check --json` and `run --report` share.
-import { labelOf, siteKey, type Dependency, type LineageGraph, type LineageNode, type Site } from "./graph";
+import {
+  labelOfNode,
+  siteKey,
+  type Dependency,
+  type LineageGraph,
+  type LineageNode,
+  type Site,
+} from "./graph";
 
 export interface Report {
   readonly transformations: TransformationEntry[];
@@ -51,9 +58,10 @@ export function groupBySite<T extends { readonly site?: Site }>(items: readonly 
   return [...groups.values()];
 }
 
-function summariseCall(site: Site, nodes: readonly LineageNode[]): TransformationEntry {
+/** What all evaluations of one call agree on. */
+export function summariseCall(site: Site, nodes: readonly LineageNode[]): TransformationEntry {
   const first = nodes[0]!;
-  const labels = nodes.map((node) => labelOf(node.inputs.map((edge) => edge.dependency)));
+  const labels = nodes.map(labelOfNode);
   const other = labels.findIndex((label) => label !== labels[0]);
   return {
     ...site,

@@ -1,5 +1,16 @@
+// Source text in, lineage out. The analyser interprets a program with abstract values, and never runs it.
 import path from "node:path";
+import type ts from "typescript";
 import type { LineageGraph } from "../../engine/plan/graph";
+import { BUDGETS, OverBudget } from "./budgets";
+import { Machine, type Races } from "./interpreter/machine";
+import { drawGraph } from "./lineage/graph";
+import type { Rdd, RddCall } from "./lineage/rdd";
+import { syntaxErrorsOf, Workspace, type SyntaxProblem } from "./source/workspace";
+import type { Version } from "./state/store";
+import type { FunctionValue, Value } from "./state/values";
+
+export { Workspace };
 
 export interface AnalysisOptions {
   /** The text of a file that is open in an editor, which wins over what is on disk. */
@@ -10,10 +21,79 @@ export interface Analysis {
   /** The entry file, as an absolute path. */
   readonly file: string;
   readonly graph: LineageGraph;
+  /** The RDD behind each node of the graph, by the node's id. */
+  readonly rdds: readonly Rdd[];
+  /** Every evaluation of a source, transformation, action or storage call, in the program's order. */
+  readonly calls: readonly RddCall[];
+  /** The `new Context()` expressions. */
+  readonly contexts: readonly ts.Node[];
+  /** The values that the entry file exports. */
+  readonly exported: readonly Value[];
+  /** The files that were read, by path. The analysis is out of date once one of them changes. */
+  readonly sources: ReadonlyMap<string, ts.SourceFile>;
+  readonly syntaxErrors: readonly SyntaxProblem[];
+  /** Whether the whole program was followed within the budgets. If not, there may be calls that are not listed. */
+  readonly complete: boolean;
+  /** Runs `look` with every cell, such as a variable's or an object's, holding what it did at a call's `version`. */
+  at<T>(version: Version, look: () => T): T;
+  /** What the variable `name`, as `callback` sees it, held when `call` was made. `undefined` for a global. */
+  captured(call: RddCall, callback: FunctionValue, name: string): Value | undefined;
 }
 
-/** Predicts the lineage of each entry file, through its imports, without running any of it. */
-export function analyse(files: readonly string[], options: AnalysisOptions = {}): Analysis[] {
-  void options;
-  return files.map((file) => ({ file: path.resolve(file), graph: { nodes: [], jobs: [] } }));
+/** Predicts the lineage of each entry file, through its imports. Throws Node's error if an entry cannot be read. */
+export function analyse(files: readonly string[], { unsavedText }: AnalysisOptions = {}): Analysis[] {
+  const workspace = new Workspace(unsavedText);
+  return files.map((file) => analyseFile(workspace, path.resolve(file)));
+}
+
+/** The same for one file, in a workspace that keeps what it has parsed. */
+export function analyseFile(workspace: Workspace, file: string): Analysis {
+  const entry = workspace.parse(file);
+  const races: Races = { real: new Set(), hypothetical: new Set(), everywhere: false };
+  for (let attempt = 0; ; attempt++) {
+    races.everywhere ||= attempt > BUDGETS.restarts;
+    const machine = new Machine(workspace, races);
+    const { complete, exported } = interpret(machine, entry);
+    if (machine.foundRace) continue;
+
+    const { lineage, modules, store } = machine;
+    return {
+      file,
+      ...drawGraph(lineage.calls),
+      calls: lineage.calls,
+      contexts: [...lineage.contexts],
+      exported,
+      sources: modules.sources,
+      syntaxErrors: [...modules.sources.values()].flatMap(syntaxErrorsOf),
+      complete,
+      at: (version, look) => (store.restore(version), look()),
+      captured: ({ version }, { scope }, name) => {
+        store.restore(version);
+        const binding = scope.find(name);
+        return typeof binding === "function" ? binding() : binding?.held;
+      },
+    };
+  }
+}
+
+function interpret(machine: Machine, entry: ts.SourceFile): Pick<Analysis, "complete" | "exported"> {
+  const { flow, lineage, modules, unreached } = machine;
+  const start = flow.here();
+  let [complete, exported]: [boolean, Value[]] = [true, []];
+  try {
+    flow.attempt(() => (modules.run(entry), true));
+    machine.hypothetical = true;
+    flow.attempt(() => ((exported = modules.exportsOf(entry)), true));
+    unreached.visit(exported);
+  } catch (error) {
+    // Code can be nested more deeply than the analyser's own stack.
+    if (!(error instanceof OverBudget || (error instanceof RangeError && /call stack/.test(error.message))))
+      throw error;
+    complete = false;
+  }
+  flow.resume(start);
+  machine.steps = 0;
+  if (!complete) lineage.doubtAll();
+  lineage.settleUntraced();
+  return { complete, exported };
 }

@@ -1,0 +1,209 @@
+// Array methods. Those that take a callback are loops like any other.
+import { argument, callBack } from "../interpreter/calls";
+import { outcomes } from "../interpreter/conditions";
+import {
+  concat,
+  contentsOf,
+  itemOrUndefined,
+  lengthOf,
+  newArray,
+  scrambled,
+  sequenceOf,
+  update,
+} from "../interpreter/heap";
+import { forEachItem, liveSequence } from "../interpreter/loops";
+import type { Machine } from "../interpreter/machine";
+import { getProperty } from "../interpreter/properties";
+import { newCell } from "../state/store";
+import {
+  ABSENT,
+  BOOLEAN,
+  constant,
+  EMPTY,
+  FALSE,
+  isNullish,
+  natives,
+  NUMBER,
+  STRING,
+  TRUE,
+  UNDEFINED,
+  unknown,
+  type Hint,
+  type Invocation,
+  type Native,
+  type ObjectValue,
+  type Sequence,
+  type Unknown,
+  type Value,
+} from "../state/values";
+import { flattened, repeated, reshapingMethods } from "./reshaping";
+
+type Behaviour = NonNullable<Native["call"]>;
+
+export const ARRAY_METHODS = natives({
+  ...reshapingMethods(),
+  forEach: (machine, call) => (visit(machine, call, () => true), UNDEFINED),
+  map: (machine, call) => {
+    const source = sequenceOf(machine, call.receiver, call.node);
+    const mapped = collect(machine, call, (result) => ({ items: [result] }));
+    if (source.others && mapped.cell.held?.others)
+      update(machine, mapped, [], () => ({ length: lengthOf(machine, source) }));
+    return mapped;
+  },
+  flatMap: (machine, call) => collect(machine, call, (result) => flattened(machine, result, call)),
+  filter: (machine, call) =>
+    collect(machine, call, (keep, item) => {
+      const possible = outcomes(machine, keep);
+      return possible.length > 1
+        ? scrambled(machine, { items: [item] })
+        : { items: possible[0]!.value ? [item] : [] };
+    }),
+  reduce: (machine, call) => reduce(machine, call, itemsOf(machine, call)),
+  find: searching(true, (item) => item, UNDEFINED),
+  findIndex: searching(true, (_, index) => index, constant(-1)),
+  some: searching(true, () => TRUE, FALSE),
+  every: searching(false, () => FALSE, TRUE),
+  join: answering(STRING),
+  includes: answering(BOOLEAN),
+  indexOf: answering(NUMBER),
+});
+
+export const ARRAY_CLASS: Native = {
+  kind: "native",
+  name: "Array",
+  call: newArrayOf,
+  construct: newArrayOf,
+  member: (_, key) => ARRAY_STATICS.get(key),
+};
+
+const ARRAY_STATICS = natives({
+  of: (machine, { node, args }) => newArray(machine, node, args),
+  isArray: (machine, call) => {
+    const value = argument(machine, call, 0);
+    if (value.kind === "unknown" || value.kind === "oneOf")
+      return machine.unknowns.derive("isArray", [value], { hint: BOOLEAN, node: call.node });
+    return constant(value.kind === "object" && value.flavour === "array");
+  },
+  from: (machine, call) => {
+    const [source, mapper] = [argument(machine, call, 0), argument(machine, call, 1)];
+    const arrayLike =
+      source.kind === "object" &&
+      source.flavour === "plain" &&
+      !source.proto &&
+      source.cell.held?.fields.size === 1;
+    const length = arrayLike ? getProperty(machine, source, "length", call.node) : UNDEFINED;
+    const copy = newArray(
+      machine,
+      call.node,
+      isNullish(length) ? sequenceOf(machine, source, call.node) : repeated(UNDEFINED, length),
+    );
+    return isNullish(mapper)
+      ? copy
+      : ARRAY_METHODS.get("map")!.call!(machine, { ...call, receiver: copy, args: { items: [mapper] } });
+  },
+});
+
+/** An unknown value's method of this name calls its callback at once, as an array's does. */
+export function methodOfUnknownArray({ hint }: Unknown, name: string): Value | undefined {
+  const certainly = hint?.is === "array" || hint?.is === "data";
+  const trusted = certainly ? /^(forEach|map|flatMap|filter|reduce|find|findIndex|some|every)$/ : /^forEach$/;
+  return trusted.test(name) ? ARRAY_METHODS.get(name) : undefined;
+}
+
+function newArrayOf(machine: Machine, { node, args }: Invocation): Value {
+  const [first] = args.items;
+  const sized = first && args.items.length === 1 && first.kind !== "rdd" && first.kind !== "object";
+  return newArray(machine, node, sized ? repeated(ABSENT, first) : args);
+}
+
+/** The items that a method visits. It skips holes, and does not see what is added while it runs. */
+function itemsOf(machine: Machine, { receiver, node }: Invocation): () => Sequence {
+  const live = liveSequence(machine, receiver, node);
+  const start = live();
+  const holey = receiver.kind === "object" && contentsOf(machine, receiver).items.includes(ABSENT);
+  const blurred = holey ? scrambled(machine, start) : undefined;
+  return () => {
+    const now = blurred ?? live();
+    if (now === start || start.others) return now;
+    return now.others ? scrambled(machine, now) : { items: now.items.slice(0, start.items.length) };
+  };
+}
+
+/** Calls the callback for each item, and gives `use` what it returned. */
+function visit(
+  machine: Machine,
+  call: Invocation,
+  use: (result: Value, item: Value, index: Value) => boolean,
+): void {
+  const { node, receiver } = call;
+  const [callback, self] = [argument(machine, call, 0), argument(machine, call, 1)];
+  const ended = forEachItem(machine, node, itemsOf(machine, call), (item, index) =>
+    use(callBack(machine, callback, node, [item, index, receiver], self), item, index),
+  );
+  if (!ended) machine.flow.end();
+}
+
+function collect(
+  machine: Machine,
+  call: Invocation,
+  itemsFor: (result: Value, item: Value) => Sequence,
+): ObjectValue {
+  const array = newArray(machine, call.node, EMPTY);
+  visit(machine, call, (result, item) => {
+    const added = itemsFor(result, item);
+    update(machine, array, [result, item], (contents) => concat(machine, contents, added));
+    return true;
+  });
+  return array;
+}
+
+function reduce(machine: Machine, call: Invocation, items: () => Sequence): Value {
+  const { node, receiver, args } = call;
+  const callback = argument(machine, call, 0);
+  // Without a start value, the first item is one.
+  const seeded = args.items.length > 1;
+  const total = newCell<Value>();
+  const [first] = seeded ? [args.items[1]!] : items().items;
+  machine.store.write(total, first ?? itemOrUndefined(machine, items(), 0));
+  const rest = seeded ? items : constantly({ ...items(), items: items().items.slice(1), length: undefined });
+  const ended = forEachItem(machine, node, rest, (item, index) => {
+    const position = seeded
+      ? index
+      : index.kind === "constant"
+        ? constant(Number(index.value) + 1)
+        : unknown({ hint: NUMBER, atLeast: 1 });
+    machine.store.write(total, callBack(machine, callback, node, [total.held!, item, position, receiver]));
+    return true;
+  });
+  return ended ? total.held! : machine.flow.end();
+}
+
+function constantly<T>(value: T): () => T {
+  return () => value;
+}
+
+/** A method that stops at the first item whose test gives `stopsAt`. */
+function searching(
+  stopsAt: boolean,
+  found: (item: Value, index: Value) => Value,
+  otherwise: Value,
+): Behaviour {
+  return (machine, call) => {
+    const { flow } = machine;
+    const mark = flow.mark();
+    const ended = flow.attempt(() => {
+      visit(machine, call, (result, item, index) => {
+        const step = (holds: boolean): boolean =>
+          holds !== stopsAt || flow.jump("break", found(item, index), call.node);
+        return flow.fork(outcomes(machine, result), step) !== undefined;
+      });
+      return otherwise;
+    });
+    return flow.join([...flow.take(mark, ({ target }) => target === call.node), ...ended]) ?? flow.end();
+  };
+}
+
+/** A method that only looks at the array. */
+function answering(hint: Hint): Behaviour {
+  return (_, { node }) => unknown({ hint, node });
+}

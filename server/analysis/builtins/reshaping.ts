@@ -1,0 +1,207 @@
+// Array methods that only move items about. Where an array is known item by item, the real method does it.
+import { BUDGETS } from "../budgets";
+import { argument, callBack } from "../interpreter/calls";
+import {
+  concat,
+  itemAt,
+  itemOrUndefined,
+  lengthOf,
+  manyLike,
+  newArray,
+  scrambled,
+  sequenceOf,
+  update,
+} from "../interpreter/heap";
+import { forEachItem } from "../interpreter/loops";
+import type { Machine } from "../interpreter/machine";
+import { optionsOf } from "../interpreter/merge";
+import {
+  ABSENT,
+  constant,
+  isNullish,
+  isPrimitive,
+  NUMBER,
+  UNDEFINED,
+  unknown,
+  type Invocation,
+  type Native,
+  type ObjectValue,
+  type Sequence,
+  type Value,
+} from "../state/values";
+
+type Behaviour = (machine: Machine, call: Invocation, own: Sequence) => Value;
+
+export function reshapingMethods(): Record<string, NonNullable<Native["call"]>> {
+  const methods: Record<string, Behaviour> = {
+    push: (machine, call, own) => lengthOf(machine, replace(machine, call, concat(machine, own, call.args))),
+    unshift: (machine, call, own) =>
+      lengthOf(machine, replace(machine, call, concat(machine, call.args, own))),
+    shift: (machine, call, own) => {
+      replace(machine, call, { items: own.items.slice(1), others: own.others });
+      return itemOrUndefined(machine, own, 0);
+    },
+    pop: (machine, call, own) => {
+      replace(
+        machine,
+        call,
+        own.others
+          ? {
+              items: own.items.slice(0, -1),
+              others: scrambled(machine, { ...own, items: own.items.slice(-1) }).others,
+            }
+          : { items: own.items.slice(0, -1) },
+      );
+      return at(machine, own, constant(-1));
+    },
+    splice: (machine, call, own) => {
+      const { items: args, others } = call.args;
+      const bounds = numbers(args.slice(0, 2));
+      const items = [...own.items];
+      if (bounds && !own.others && !others) {
+        const removed = items.splice(...(bounds as [number, number]), ...args.slice(2));
+        replace(machine, call, { items });
+        return newArray(machine, call.node, { items: removed });
+      }
+      replace(machine, call, scrambled(machine, concat(machine, own, { items: args.slice(2), others })));
+      return newArray(machine, call.node, scrambled(machine, own));
+    },
+    fill: (machine, call, own) => {
+      const [item, whole] = [argument(machine, call, 0), call.args.items.length === 1];
+      replace(
+        machine,
+        call,
+        whole
+          ? repeated(item, lengthOf(machine, own))
+          : scrambled(machine, concat(machine, own, { items: [item] })),
+      );
+      return call.receiver;
+    },
+    reverse: (machine, call, own) => (replace(machine, call, reversed(machine, own)), call.receiver),
+    sort: (machine, call, own) => (replace(machine, call, sorted(machine, call, own)), call.receiver),
+    at: (machine, call, own) => at(machine, own, argument(machine, call, 0)),
+
+    toReversed: copying((machine, _, own) => reversed(machine, own)),
+    toSorted: copying(sorted),
+    values: copying((_, __, own) => own),
+    keys: copying((_, __, own) => indexes(own)),
+    entries: copying((machine, { node }, own) => {
+      const pair = (index: Value, item: Value): ObjectValue =>
+        newArray(machine, node, { items: [index, item] });
+      const index = unknown({ hint: NUMBER });
+      const others = own.others && {
+        value: pair(index, own.others.value),
+        since: Math.min(index.id, own.others.since),
+      };
+      return { items: own.items.map((item, position) => pair(constant(position), item)), others };
+    }),
+    slice: copying((machine, { args }, own) => {
+      const bounds = args.others ? undefined : numbers(args.items);
+      const fromStart = bounds && bounds.length <= 1 && (bounds[0] ?? 0) >= 0;
+      return bounds && (!own.others || fromStart)
+        ? { items: own.items.slice(...bounds), others: own.others }
+        : scrambled(machine, own);
+    }),
+    concat: copying((machine, call, own) => concat(machine, own, flat(machine, call, call.args))),
+  };
+  return Object.fromEntries(
+    Object.entries(methods).map(([name, method]) => [
+      name,
+      (machine, call) => method(machine, call, sequenceOf(machine, call.receiver, call.node)),
+    ]),
+  );
+}
+
+export function repeated(item: Value, length: Value): Sequence {
+  const count = length.kind === "constant" ? Number(length.value) : NaN;
+  if (Number.isInteger(count) && count >= 0 && count <= BUDGETS.rounds)
+    return { items: new Array<Value>(count).fill(item) };
+  return { items: [], others: { value: item === ABSENT ? UNDEFINED : item, since: Infinity }, length };
+}
+
+/** What an item adds to a flat array: its own items if it is an array, else itself. */
+export function flattened(machine: Machine, item: Value, call: Invocation): Sequence {
+  const parts = optionsOf(machine, item).map(({ value }): Sequence => {
+    if (value.kind === "object" && value.flavour === "array") return sequenceOf(machine, value, call.node);
+    if (value.kind !== "unknown" || isPrimitive(value) || value.hint?.is === "rdd") return { items: [value] };
+    const inner = sequenceOf(machine, value, call.node);
+    return value.hint?.is === "array" ? inner : scrambled(machine, { items: [value], others: inner.others });
+  });
+  return parts.length === 1
+    ? parts[0]!
+    : scrambled(
+        machine,
+        parts.reduce((all, part) => concat(machine, all, part)),
+      );
+}
+
+function flat(machine: Machine, call: Invocation, { items, others }: Sequence): Sequence {
+  const listed = items.reduce<Sequence>((all, item) => concat(machine, all, flattened(machine, item, call)), {
+    items: [],
+  });
+  if (!others) return listed;
+  const more = scrambled(machine, flattened(machine, others.value, call)).others;
+  return concat(machine, listed, {
+    items: [],
+    others: more && { ...more, since: Math.min(more.since, others.since) },
+  });
+}
+
+function replace(machine: Machine, { receiver, args }: Invocation, sequence: Sequence): Sequence {
+  const { items, others, length } = sequence;
+  if (receiver.kind === "object")
+    update(machine, receiver, [...args.items, ...(args.others ? [args.others.value] : [])], () => ({
+      items,
+      others,
+      length,
+    }));
+  return sequence;
+}
+
+function copying(copy: (machine: Machine, call: Invocation, own: Sequence) => Sequence): Behaviour {
+  return (machine, call, own) => newArray(machine, call.node, copy(machine, call, own));
+}
+
+function at(machine: Machine, own: Sequence, index: Value): Value {
+  const [position] = numbers([index]) ?? [];
+  if (position !== undefined && !own.others) return own.items.at(position) ?? UNDEFINED;
+  return itemOrUndefined(
+    machine,
+    own,
+    position !== undefined && position >= 0 ? position : unknown({ hint: NUMBER }),
+  );
+}
+
+function reversed(machine: Machine, own: Sequence): Sequence {
+  return own.others ? scrambled(machine, own) : { items: own.items.toReversed() };
+}
+
+function sorted(machine: Machine, call: Invocation, own: Sequence): Sequence {
+  if (own.items.length <= 1 && !own.others) return own;
+  const [compare, any] = [argument(machine, call, 0), scrambled(machine, own)];
+  if (!isNullish(compare)) {
+    forEachItem(
+      machine,
+      call.node,
+      () => any,
+      (item) => {
+        callBack(machine, compare, call.node, [item, itemAt(machine, any, unknown({ hint: NUMBER }))]);
+        return true;
+      },
+    );
+  }
+  return own.others ? any : { items: own.items.map(() => itemAt(machine, any, unknown({ hint: NUMBER }))) };
+}
+
+function indexes({ items, others, length }: Sequence): Sequence {
+  return {
+    items: items.map((_, index) => constant(index)),
+    others: others && manyLike(unknown({ hint: NUMBER })),
+    length,
+  };
+}
+
+function numbers(values: readonly Value[]): number[] | undefined {
+  const all = values.map((value) => (value.kind === "constant" ? value.value : undefined));
+  return all.every((value): value is number => Number.isInteger(value)) ? all : undefined;
+}

@@ -1,0 +1,154 @@
+// What happens to values that reach code which the analyser cannot follow.
+import ts from "typescript";
+import {
+  DATA,
+  isHeap,
+  isPrimitive,
+  NUMBER,
+  possibilities,
+  STRING,
+  unknown,
+  type Contents,
+  type FunctionValue,
+  type Heap,
+  type Hint,
+  type Invocation,
+  type Unknown,
+  type Value,
+} from "../state/values";
+import { runLater } from "./async";
+import type { Machine } from "./machine";
+import { hintOf, inherited, isShared } from "./unknowns";
+
+/** Methods that leave a string, a number or an array as it is. */
+const READ_ONLY_METHODS = new Set([
+  ...Object.getOwnPropertyNames(String.prototype),
+  ...Object.getOwnPropertyNames(Number.prototype),
+  ...[
+    "join",
+    "keys",
+    "values",
+    "entries",
+    "map",
+    "filter",
+    "flat",
+    "flatMap",
+    "find",
+    "get",
+    "has",
+    "toSorted",
+  ],
+]);
+const NUMBER_METHODS = new Set(["indexOf", "lastIndexOf", "charCodeAt", "availableParallelism"]);
+const STRING_METHODS = new Set(["trim", "toString", "toFixed", "toLowerCase", "toUpperCase"]);
+
+/**
+ * From here on, unknown code may change `value` and whatever it holds, and call any function among them at
+ * any time. `self` is what such a function would be called on.
+ */
+export function escape(machine: Machine, value: Value, self?: Value): void {
+  machine.step();
+  switch (value.kind) {
+    case "oneOf":
+      return possibilities(value).forEach((each) => escape(machine, each, self));
+    case "promise":
+      return escape(machine, value.value);
+    case "native":
+      return value.holds?.().forEach((each) => escape(machine, each));
+    case "unknown":
+      return machine.unknowns.leak(value);
+    case "rdd":
+      return machine.lineage.noteEscape(value);
+    case "object":
+    case "function":
+      return escapeHeap(machine, value, self);
+    default:
+  }
+}
+
+/** An unknown that stands for any of `values`, which are added to `lost` if they must escape for that. */
+export function forget(values: readonly Value[], lost: Value[], details: Partial<Unknown> = {}): Unknown {
+  const traced = values.filter((value) => value.kind !== "constant" && value.kind !== "unknown");
+  lost.push(...traced);
+  const shared = traced.length > 0 || values.some((value) => value.kind === "unknown" && isShared(value));
+  return unknown({ ...details, hint: hintOf(...values), shared });
+}
+
+export function partsOf({ fields, items, others }: Contents): Value[] {
+  return [...fields.values(), ...items, ...(others ? [others.value] : [])];
+}
+
+/** A call of a function, or with `new` of a class, that the analyser cannot see into. */
+export function callUnknown(machine: Machine, callee: Value, { node, receiver, args }: Invocation): Value {
+  const { hint, path } = callee.kind === "unknown" ? callee : unknown();
+  const given = [...args.items, ...(args.others ? [args.others.value] : [])].flatMap(possibilities);
+  const method =
+    ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression)
+      ? node.expression.name.text
+      : "";
+  const receiverIs = receiver.kind === "unknown" ? receiver.hint?.is : undefined;
+  const readOnly =
+    READ_ONLY_METHODS.has(method) &&
+    (isPrimitive(receiver) || receiverIs === "data" || receiverIs === "array");
+  // Node's own functions do not change the data that they are given. `Object` and `Reflect` exist to.
+  const trusted = readOnly || (hint?.is === "builtin" && !/^(Object|Reflect|Proxy)\b/.test(path ?? ""));
+  const traced = given.filter((value) => value.kind !== "constant" && value.kind !== "unknown");
+
+  const before = machine.lineage.escapes;
+  for (const value of trusted ? traced : given) escape(machine, value);
+  if (!readOnly) escape(machine, receiver);
+  const sawLibrary = machine.lineage.escapes > before || given.some(belongsToLibrary);
+  if (sawLibrary && receiver.kind === "unknown" && receiverIs === "data") receiver.hint = undefined;
+  machine.flow.mayThrow();
+  if (!readOnly) machine.unknowns.disturb();
+
+  const plain = readOnly
+    ? traced.length === 0
+    : trusted && (traced.length === 0 || path?.startsWith("node:"));
+  return unknown({
+    node,
+    path: path && `${path}()`,
+    hint:
+      hint?.result?.() ??
+      (sawLibrary ? undefined : plain ? plainResult(method, receiver) : foreignResult(hint)),
+    shared: !plain || (readOnly && receiver.kind === "unknown" && isShared(receiver)),
+  });
+}
+
+function plainResult(method: string, receiver: Value): Hint | undefined {
+  if (NUMBER_METHODS.has(method)) return NUMBER;
+  if (STRING_METHODS.has(method)) return STRING;
+  return receiver.kind === "unknown" && receiver.hint?.is === "array" ? undefined : DATA;
+}
+
+function foreignResult(callee: Hint | undefined): Hint | undefined {
+  return callee?.is === "builtin" ? undefined : inherited(callee);
+}
+
+function belongsToLibrary(value: Value): boolean {
+  const is = hintOf(value)?.is;
+  return is === "rdd" || is === "context" || is === "partitioner";
+}
+
+function escapeHeap(machine: Machine, object: Heap, self: Value | undefined): void {
+  const contents = object.cell.held;
+  if (!contents || contents.escaped) return;
+  // Code that runs later may have counted on what the object holds. A function seldom holds anything.
+  if (object.kind === "object") machine.tasks.access(object.cell, true);
+  machine.store.write(object.cell, { ...contents, escaped: true });
+
+  for (const part of partsOf(contents)) escape(machine, part, object);
+  if (object.kind === "function") runLater(machine, object, { receiver: self });
+  else for (const aliases of object.aliases ?? []) for (const alias of aliases) escape(machine, alias);
+  for (const method of inheritedMethods(object)) escape(machine, method, object);
+}
+
+/** Accessors, and the methods of the object's classes. The classes themselves are trusted to stay as they are. */
+function inheritedMethods(object: Heap): FunctionValue[] {
+  const methods: (Value | undefined)[] = [];
+  for (let holder: Value | undefined = object; holder && isHeap(holder); holder = holder.proto) {
+    if (holder !== object) methods.push(...(holder.cell.held?.fields.values() ?? []));
+    for (const { get, set } of holder.accessors?.values() ?? []) methods.push(get, set);
+  }
+  return methods.filter((method) => method?.kind === "function");
+}

@@ -1,0 +1,99 @@
+import type ts from "typescript";
+import { BUDGETS, OverBudget } from "../budgets";
+import { Lineage } from "../lineage/lineage";
+import { Annotations } from "../source/annotations";
+import type { Workspace } from "../source/workspace";
+import { Store, type Origin } from "../state/store";
+import { Tasks } from "../state/tasks";
+import type { FunctionValue } from "../state/values";
+import type { Facts } from "../symbolic/facts";
+import { Flow } from "./flow";
+import { Modules } from "./modules";
+import { Unknowns } from "./unknowns";
+import { Unreached } from "./unreached";
+
+/** State whose value depends on when some code runs. An attempt that finds more of it is thrown away. */
+export interface Races {
+  readonly real: Set<Origin>;
+  /** Those that only code which the program never reaches would cause. */
+  readonly hypothetical: Set<Origin>;
+  /** Whether to trust no variable or object that can change. */
+  everywhere: boolean;
+}
+
+/** One round of a loop, or of an array method such as `forEach`. */
+export interface Round {
+  readonly loop: { readonly node: ts.Node; rounds: number | null };
+  /** From 0. In a loop of unknown length, the last one stands for all later ones. */
+  readonly index: number;
+}
+
+export interface ActiveCall {
+  readonly callee: FunctionValue;
+  readonly node: ts.Node;
+  readonly facts: Facts;
+  readonly startStep: number;
+}
+
+/** Everything that one attempt at analysing a program knows. */
+export class Machine {
+  readonly store = new Store();
+  readonly flow = new Flow(this);
+  readonly tasks = new Tasks((origin) => this.noteRace(origin));
+  readonly unknowns = new Unknowns(this);
+  readonly lineage = new Lineage(this);
+  readonly unreached = new Unreached(this);
+  readonly modules: Modules;
+  readonly annotations = new Annotations((specifier, importer) => this.modules.find(specifier, importer));
+
+  /** The loops and calls that the interpreter is in, outermost first. Replaced, never changed. */
+  rounds: readonly Round[] = [];
+  calls: readonly ActiveCall[] = [];
+
+  /** Whether the program is over, and the interpreter is visiting code that it never reached. */
+  hypothetical = false;
+  foundRace = false;
+  steps = 0;
+  /** The step at which an RDD was last made or used. */
+  lastUsefulStep = 0;
+
+  constructor(
+    workspace: Workspace,
+    private readonly races: Races,
+  ) {
+    this.modules = new Modules(this, workspace);
+  }
+
+  step(count = 1): void {
+    this.steps += count;
+    if (this.steps > BUDGETS.finalSteps) throw new OverBudget();
+  }
+
+  get hurried(): boolean {
+    return this.steps > BUDGETS.steps;
+  }
+
+  /** Whether the work that began at step `start` has gone on for long without touching an RDD. */
+  idleSince(start: number): boolean {
+    return this.steps - Math.max(start, this.lastUsefulStep) > BUDGETS.idleSteps;
+  }
+
+  isRacy(origin: Origin | undefined): boolean {
+    const { real, hypothetical, everywhere } = this.races;
+    return (
+      origin !== undefined &&
+      (everywhere || real.has(origin) || (this.hypothetical && hypothetical.has(origin)))
+    );
+  }
+
+  distrustEverything(): void {
+    this.foundRace ||= !this.races.everywhere;
+    this.races.everywhere = true;
+  }
+
+  noteRace(origin: Origin): void {
+    if (this.isRacy(origin) || (this.hypothetical && this.races.hypothetical.has(origin))) return;
+    (this.hypothetical ? this.races.hypothetical : this.races.real).add(origin);
+    this.foundRace = true;
+  }
+}

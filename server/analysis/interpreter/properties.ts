@@ -1,0 +1,228 @@
+import type ts from "typescript";
+import { ARRAY_METHODS, methodOfUnknownArray } from "../builtins/arrays";
+import { functionMember, primitiveMember } from "../builtins/globals";
+import { mapMember } from "../builtins/objects";
+import { PROMISE_METHODS } from "../builtins/promises";
+import { libraryMember } from "../lineage/library";
+import { optional } from "../source/annotations";
+import {
+  ABSENT,
+  constant,
+  isHeap,
+  isNullish,
+  possibilities,
+  UNDEFINED,
+  unknown,
+  type Contents,
+  type Heap,
+  type Value,
+} from "../state/values";
+import type { Guarded } from "../symbolic/facts";
+import { call } from "./calls";
+import { escape, partsOf } from "./escape";
+import { instanceOf } from "./generalise";
+import {
+  concat,
+  contentsOf,
+  itemOrUndefined,
+  lengthOf,
+  scrambled,
+  setAnywhere,
+  setField,
+  update,
+} from "./heap";
+import type { Machine } from "./machine";
+import { anyOf, mapOptions, narrowed, optionsOf } from "./merge";
+import { hintOf, memberHint } from "./unknowns";
+
+/** Runs `body` for each alternative of a value that is used as an object, so `undefined` only throws. */
+export function forEachObject(machine: Machine, value: Value, body: (object: Value) => Value): Value {
+  if (value.kind !== "oneOf") return body(value);
+  const all = optionsOf(machine, value);
+  const present = all.filter((option) => !isNullish(option.value));
+  if (present.length < all.length) machine.flow.mayThrow();
+  const options: readonly Guarded<Value>[] = machine.lineage.fuse(value, present.length > 0 ? present : all);
+  return machine.flow.fork(options, body) ?? machine.flow.end();
+}
+
+export function getProperty(machine: Machine, owner: Value, key: Value | string, node: ts.Node): Value {
+  if (typeof key === "string") return getProperty(machine, owner, constant(key), node);
+  if (key.kind === "oneOf") {
+    return (
+      machine.flow.fork(optionsOf(machine, key), (each) => getProperty(machine, owner, each, node)) ??
+      machine.flow.end()
+    );
+  }
+  return forEachObject(machine, owner, (object) =>
+    narrowed(machine, lookUp(machine, object, key, object, node)),
+  );
+}
+
+/** Finds `key` on `holder` or what it inherits from, on behalf of `receiver`. */
+export function lookUp(machine: Machine, holder: Value, key: Value, receiver: Value, node: ts.Node): Value {
+  const name = key.kind === "constant" ? String(key.value) : undefined;
+  if (isHeap(holder))
+    return name === undefined
+      ? anyMember(machine, holder, key, node)
+      : memberOfHeap(machine, holder, name, receiver, node);
+  const found = name === undefined ? undefined : builtInMember(machine, holder, name, receiver, node);
+  if (found) return found;
+  machine.flow.mayThrow();
+  if (holder.kind === "unknown") return machine.unknowns.member(holder, key, node);
+  if (name === undefined) escape(machine, holder);
+  // Code that is being typed asks for much that does not exist. Going on is safe, and keeps its labels.
+  return unknown({ node, shared: true });
+}
+
+export function setProperty(machine: Machine, owner: Value, key: Value, value: Value, node: ts.Node): void {
+  const name = key.kind === "constant" ? String(key.value) : undefined;
+  forEachObject(machine, owner, (object) => {
+    if (isHeap(object)) setOnHeap(machine, object, name, value, node);
+    else {
+      machine.flow.mayThrow();
+      escape(machine, value);
+      machine.unknowns.overwrite(name);
+      if (object.kind === "unknown" && object.hint?.is === "data" && hintOf(value)?.is !== "number")
+        object.hint = undefined;
+    }
+    return UNDEFINED;
+  });
+}
+
+function builtInMember(
+  machine: Machine,
+  holder: Value,
+  name: string,
+  receiver: Value,
+  node: ts.Node,
+): Value | undefined {
+  switch (holder.kind) {
+    case "constant":
+      return primitiveMember(holder, name);
+    case "native":
+      return holder.member?.(machine, name, receiver) ?? (holder.call && functionMember(name));
+    case "promise":
+      return PROMISE_METHODS.get(name);
+    case "unknown":
+      return libraryMember(machine, holder, name, node) ?? methodOfUnknownArray(holder, name);
+    default:
+      return libraryMember(machine, holder, name, node);
+  }
+}
+
+function memberOfHeap(machine: Machine, holder: Heap, name: string, receiver: Value, node: ts.Node): Value {
+  const accessor = holder.accessors?.get(name);
+  if (accessor)
+    return accessor.get ? call(machine, accessor.get, { node, receiver, args: { items: [] } }) : UNDEFINED;
+  const contents = contentsOf(machine, holder);
+  const flavour = holder.kind === "object" ? holder.flavour : "function";
+  if (flavour === "map")
+    return mapMember(machine, holder, name) ?? untraced(machine, holder, contents, constant(name), node);
+
+  const own = contents.fields.get(name);
+  if (contents.escaped && !(own ? holder.fixed?.has(name) : isInherited(holder, name))) {
+    return untraced(machine, holder, contents, constant(name), node);
+  }
+  if (flavour === "array" && name === "length") return lengthOf(machine, contents);
+  if (flavour === "array" && isIndex(name)) return itemOrUndefined(machine, contents, Number(name));
+
+  const otherwise = (): Value => {
+    if (holder.kind === "function" && name === "prototype" && holder.prototype) return holder.prototype;
+    if (holder.proto) return lookUp(machine, holder.proto, constant(name), receiver, node);
+    const builtIn =
+      flavour === "array"
+        ? ARRAY_METHODS.get(name)
+        : flavour === "function"
+          ? functionMember(name)
+          : undefined;
+    const standard =
+      name in (flavour === "array" ? Array.prototype : flavour === "function" ? Function : Object.prototype);
+    if (name === "prototype" || name === "__proto__" || name === "constructor") escape(machine, receiver);
+    return builtIn ?? (standard ? unknown({ node, shared: true }) : UNDEFINED);
+  };
+  const missing = (): Value =>
+    contents.others && flavour !== "array"
+      ? machine.unknowns.remember(`other ${name}`, [contents], () =>
+          anyOf(machine, [instanceOf(machine, contents.others!), otherwise()]),
+        )
+      : otherwise();
+  if (!own) return missing();
+  return possibilities(own).includes(ABSENT)
+    ? mapOptions(machine, own, (held) => (held === ABSENT ? missing() : held))
+    : own;
+}
+
+/** Whether one of the object's classes defines `name`. */
+function isInherited({ proto }: Heap, name: string): boolean {
+  if (!proto || !isHeap(proto)) return proto?.kind === "native";
+  return proto.accessors?.has(name) || proto.cell.held?.fields.has(name) || isInherited(proto, name);
+}
+
+function anyMember(machine: Machine, holder: Heap, key: Value, node: ts.Node): Value {
+  if (holder.proto || holder.accessors || (holder.kind === "object" && holder.flavour === "map"))
+    escape(machine, holder);
+  const contents = contentsOf(machine, holder);
+  if (contents.escaped) return untraced(machine, holder, contents, key, node);
+  if (contents.fields.size === 0) return itemOrUndefined(machine, contents, key);
+  return machine.unknowns.remember("any member", [contents, key], () => {
+    const listed = partsOf({ ...contents, others: undefined })
+      .flatMap(possibilities)
+      .filter((held) => held !== ABSENT);
+    return anyOf(machine, [
+      ...listed,
+      ...(contents.others ? [instanceOf(machine, contents.others)] : []),
+      UNDEFINED,
+    ]);
+  });
+}
+
+/** A member of an object that has escaped: the same until unknown code may have run again. */
+function untraced(machine: Machine, holder: Heap, { fields }: Contents, key: Value, node: ts.Node): Value {
+  const name = key.kind === "constant" ? String(key.value) : undefined;
+  const last = name === undefined ? undefined : fields.get(name);
+  const hint =
+    holder.hints?.get(name ?? "") ?? optional(last ? hintOf(last) : memberHint(hintOf(holder), name));
+  machine.flow.mayThrow();
+  return machine.unknowns.derive("member", [holder, key, machine.unknowns.worldEra()], {
+    hint,
+    node,
+    shared: true,
+  });
+}
+
+function setOnHeap(
+  machine: Machine,
+  object: Heap,
+  name: string | undefined,
+  value: Value,
+  node: ts.Node,
+): void {
+  for (let holder: Value | undefined = object; holder && isHeap(holder); holder = holder.proto) {
+    if (name === undefined && holder.accessors) escape(machine, object);
+    const accessor = name === undefined ? undefined : holder.accessors?.get(name);
+    if (accessor?.set) call(machine, accessor.set, { node, receiver: object, args: { items: [value] } });
+    if (accessor) return;
+  }
+  const flavour = object.kind === "object" ? object.flavour : "function";
+  if (flavour === "map" || name === "__proto__" || name === "prototype") escape(machine, object);
+  if (name === undefined) return setAnywhere(machine, object, value);
+  if (flavour !== "array" || (name !== "length" && !isIndex(name)))
+    return setField(machine, object, name, value);
+
+  const { items, others } = contentsOf(machine, object);
+  const index = Number(name);
+  update(machine, object, [value], (contents) => {
+    if (index < items.length) return { items: items.with(index, value) };
+    if (index === items.length && !others) return concat(machine, contents, { items: [value] });
+    const emptied = name === "length" && value.kind === "constant" && value.value === 0;
+    if (emptied) return { items: [], others: undefined, length: undefined };
+    return scrambled(
+      machine,
+      concat(machine, contents, { items: name === "length" ? [UNDEFINED] : [UNDEFINED, value] }),
+    );
+  });
+}
+
+function isIndex(name: string): boolean {
+  return /^(0|[1-9]\d*)$/.test(name);
+}

@@ -1,0 +1,189 @@
+// Symbols. The same operation on the same values gives the same unknown, which is how two RDDs that are
+// partitioned by `config.partitions` are seen to be partitioned alike.
+import { quote } from "../source/syntax";
+import { newCell, type Cell } from "../state/store";
+import {
+  BOOLEAN,
+  FALSE,
+  isNullish,
+  isPrimitive,
+  NUMBER,
+  possibilities,
+  STRING,
+  TRUE,
+  unknown,
+  type Hint,
+  type Sequence,
+  type Unknown,
+  type Value,
+} from "../state/values";
+import { nextId } from "../symbolic/ids";
+import type { Machine } from "./machine";
+
+type Details = Parameters<typeof unknown>[0];
+
+/** The era of all that unknown code can change. */
+const WORLD = "";
+
+export class Unknowns {
+  private readonly memo = new Map<string, Value>();
+  private readonly identities = new WeakMap<object, number>();
+  /** An era lasts while a property is not written to. It is state like any other, so branches and loops just work. */
+  private readonly eras = new Map<string, Cell<Value>>();
+
+  constructor(private readonly machine: Machine) {}
+
+  /** The result of an operation that has no effects: made once for the same operands. */
+  remember<T extends Value>(operation: string, operands: readonly (Value | Sequence)[], make: () => T): T {
+    const key = operands.reduce((text, operand) => `${text} ${this.keyOf(operand)}`, operation);
+    if (!this.memo.has(key)) this.memo.set(key, make());
+    return this.memo.get(key) as T;
+  }
+
+  derive(operation: string, operands: readonly (Value | Sequence)[], details: Details): Unknown {
+    return this.remember(operation, operands, () => unknown(details));
+  }
+
+  /** Stands for the stretch of the program in which no unknown code has run. */
+  worldEra(): Value {
+    return this.era(WORLD).held!;
+  }
+
+  /** Notes that unknown code may have run, and changed whatever it can reach. */
+  disturb(): void {
+    this.machine.store.write(this.era(WORLD), unknown({ hint: NUMBER }));
+  }
+
+  /** Notes a write to a property of an object that is not known, which may be any other such object. */
+  overwrite(key: string | undefined): void {
+    const era = this.era(`.${key ?? ""}`);
+    this.machine.tasks.access(era, true);
+    this.machine.store.write(era, unknown({ hint: NUMBER }));
+    this.disturb();
+  }
+
+  /** A property of an unknown value. `key` is a value so that it may be unknown too. */
+  member(owner: Unknown, key: Value, node: Unknown["node"]): Unknown {
+    const name = key.kind === "constant" ? String(key.value) : undefined;
+    const eras = [this.era(`.${name ?? ""}`), this.era(".")];
+    for (const era of eras) this.machine.tasks.access(era, false);
+    const restless =
+      name === undefined
+        ? this.eras.size > 0 && this.anyWritten()
+        : eras.some((era) => this.machine.isRacy(era.origin));
+    const operands = [owner, key, ...eras.map((era) => era.held!)];
+    if (restless || isShared(owner)) operands.push(this.worldEra());
+    const path = owner.path && name && `${owner.path}.${name}`;
+    return this.remember("member", operands, () =>
+      unknown({ hint: memberHint(owner.hint, name), owner, node, path }),
+    );
+  }
+
+  /** Notes that unknown code now holds `value`. */
+  leak(value: Unknown): void {
+    if (isPrimitive(value) || isShared(value) || value.hint?.is === "builtin") return;
+    value.leaked ??= newCell<Value>(undefined, FALSE, value.id);
+    this.machine.store.write(value.leaked, TRUE);
+  }
+
+  private anyWritten(): boolean {
+    return [...this.eras].some(([key, era]) => key !== WORLD && era.held !== FALSE);
+  }
+
+  private era(key: string): Cell<Value> {
+    // An era is older than any loop, whenever it is first asked for.
+    if (!this.eras.has(key)) this.eras.set(key, newCell<Value>(key === WORLD ? undefined : key, FALSE, 0));
+    return this.eras.get(key)!;
+  }
+
+  private keyOf(operand: Value | Sequence): string {
+    if ("value" in operand && operand.kind === "constant")
+      return `${typeof operand.value}${JSON.stringify(String(operand.value))}`;
+    if ("id" in operand) return `#${operand.id}`;
+    if (!this.identities.has(operand)) this.identities.set(operand, nextId());
+    return `#${this.identities.get(operand)}`;
+  }
+}
+
+export function isShared(value: Unknown): boolean {
+  if (isPrimitive(value)) return false;
+  if (value.shared || (value.leaked && value.leaked.held !== FALSE)) return true;
+  return value.owner !== undefined && isShared(value.owner);
+}
+
+/** An unknown in the user's own words. */
+export function describeUnknown(value: Unknown): string {
+  return value.name ?? quote(value.node) ?? "an unknown value";
+}
+
+/** The hint that an unknown would have if it stood for any of `values`. */
+export function hintOf(...values: readonly Value[]): Hint | undefined {
+  const all = values.flatMap(possibilities);
+  const present = all.filter((value) => !isNullish(value));
+  const hints = present.map(hintOfOne);
+  const first = hints[0];
+  if (!first || hints.some((hint) => hint?.is !== first.is)) return undefined;
+  const optional = present.length < all.length || hints.some((hint) => hint?.optional);
+  return optional && !first.optional ? { ...first, optional } : first;
+}
+
+/** Takes on a declared type, unless more is known already. */
+export function annotate(value: Value, declared: () => Hint | undefined): void {
+  if (value.kind !== "unknown" || (value.hint && value.hint.is !== "data" && value.hint.is !== "foreign"))
+    return;
+  const [hint, origin] = [declared(), value.hint];
+  if (!hint || (origin && hint.is === "foreign")) return;
+  value.hint = {
+    ...hint,
+    member: (key) => hint.member?.(key) ?? inherited(origin),
+    element: () => hint.element?.() ?? inherited(origin),
+  };
+}
+
+export function memberHint(hint: Hint | undefined, key: string | undefined): Hint | undefined {
+  const indexed = key === undefined || /^\d+$/.test(key);
+  if (hint?.is === "string" && indexed) return STRING;
+  if (key === "length" && (hint?.is === "array" || hint?.is === "string")) return NUMBER;
+  return (
+    (key === undefined ? undefined : hint?.member?.(key)) ??
+    (indexed ? hint?.element?.() : undefined) ??
+    inherited(hint)
+  );
+}
+
+/** The parts of plain data are plain data, and likewise for a package's values and for Node's. */
+export function inherited(hint: Hint | undefined): Hint | undefined {
+  if (hint?.is === "string" || hint?.is === "number") return { is: "data" };
+  return hint && (hint.is === "data" || hint.is === "foreign" || hint.is === "builtin")
+    ? { is: hint.is }
+    : undefined;
+}
+
+function hintOfOne(value: Value): Hint | undefined {
+  switch (value.kind) {
+    case "constant":
+      return { number: NUMBER, string: STRING, boolean: BOOLEAN }[typeof value.value as string];
+    case "unknown":
+      return value.hint;
+    case "rdd":
+    case "context":
+    case "partitioner":
+      return { is: value.kind };
+    case "promise":
+      return hintOf(value.value);
+    case "object": {
+      // Unknown code may change what the object holds, so only the RDDs in it are worth a hint.
+      const contents = value.cell.held;
+      const ofRdds = (...held: Value[]): Hint | undefined =>
+        hintOf(...held)?.is === "rdd" ? { is: "rdd" } : undefined;
+      if (!contents || value.proto) return undefined;
+      return {
+        is: value.flavour === "array" ? "array" : "object",
+        member: (key) => (contents.fields.has(key) ? ofRdds(contents.fields.get(key)!) : undefined),
+        element: () => ofRdds(...contents.items, ...(contents.others ? [contents.others.value] : [])),
+      };
+    }
+    default:
+      return undefined;
+  }
+}

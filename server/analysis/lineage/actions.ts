@@ -1,0 +1,104 @@
+// Actions, and the checkpoints that they write.
+import { ACTIONS, OPERATORS, type Action, type ActionName } from "../../../engine/plan/operators";
+import type { Machine } from "../interpreter/machine";
+import { anyOf, narrowed } from "../interpreter/merge";
+import { receiverOf } from "../source/syntax";
+import { newCell } from "../state/store";
+import { newTask, type Task } from "../state/tasks";
+import {
+  constant,
+  DATA,
+  NUMBER,
+  promise,
+  unknown,
+  type Hint,
+  type Invocation,
+  type Value,
+} from "../state/values";
+import { plan } from "./planning";
+import { lineageOf, type Rdd } from "./rdd";
+import { derive, named } from "./transformations";
+
+const [UNMARKED, MARKED, WRITTEN] = ["unmarked", "marked", "written"].map(constant) as [Value, Value, Value];
+
+const RECORDS: Hint = { is: "array", element: () => DATA };
+const RESULTS: Partial<Record<ActionName, Hint>> = {
+  count: NUMBER,
+  sum: NUMBER,
+  collect: RECORDS,
+  take: RECORDS,
+  top: RECORDS,
+};
+
+export function act(machine: Machine, name: ActionName, invocation: Invocation): Value {
+  const { node } = invocation;
+  const { inside = [] }: Action = ACTIONS[name];
+  const receiver = machine.lineage.rddOf(invocation.receiver);
+  const steps = [receiver];
+  for (const op of inside) {
+    const inputs = [named(steps.at(-1)!, receiverOf(node))];
+    steps.push(
+      derive("internal", op, inputs, plan(machine, { rule: OPERATORS[op].rule, node, inputs, settings: [] })),
+    );
+  }
+
+  machine.flow.mayThrow();
+  const { cutAt, tasks } = writeCheckpoints(machine, receiver, name === "toLocalIterator");
+  const call = machine.lineage.record(
+    { kind: "action", name, inputs: [receiver], output: steps.at(-1)!, cutAt },
+    invocation,
+  );
+  for (const step of steps.slice(1)) step.call = call;
+  machine.unknowns.disturb();
+  const result = unknown({ hint: RESULTS[name] ?? DATA, node });
+  return name === "toLocalIterator" ? result : promise(result, tasks);
+}
+
+export function markCheckpoint(machine: Machine, rdd: Rdd, { node }: Invocation): void {
+  // Of the RDDs that an `either` stands for, only one is marked.
+  for (const each of lineageOf([rdd], ({ role }) => role !== "either")) {
+    const cell = (each.checkpoint ??= newCell(node, UNMARKED, each.id));
+    machine.tasks.access(cell, true);
+    if (cell.held !== WRITTEN)
+      machine.store.write(
+        cell,
+        rdd.role === "either"
+          ? anyOf(machine, [cell.held!, MARKED])
+          : markedUnlessWritten(machine, cell.held!),
+      );
+    machine.lineage.checkpoints.add(each);
+  }
+}
+
+function markedUnlessWritten(machine: Machine, state: Value): Value {
+  return state === UNMARKED || state === MARKED ? MARKED : anyOf(machine, [state, MARKED]);
+}
+
+/** Finds where the lineage ends at an earlier checkpoint, and writes those that are still only marked. */
+function writeCheckpoints(
+  machine: Machine,
+  target: Rdd,
+  lazily: boolean,
+): { cutAt: Rdd[] | null; tasks: Task[] } {
+  if (machine.lineage.checkpoints.size === 0) return { cutAt: [], tasks: [] };
+  const stateOf = ({ checkpoint }: Rdd): Value | undefined => {
+    if (!checkpoint) return UNMARKED;
+    machine.tasks.access(checkpoint, false);
+    return machine.isRacy(checkpoint.origin) ? undefined : narrowed(machine, checkpoint.held!);
+  };
+  const lineage = lineageOf([target], (rdd) => stateOf(rdd) === WRITTEN);
+  machine.step(lineage.length >> 2);
+  const cutAt = lineage.filter((rdd) => stateOf(rdd) === WRITTEN);
+  const pending = lineage.filter((rdd) => stateOf(rdd) !== WRITTEN && stateOf(rdd) !== UNMARKED);
+  const certain = pending.every((rdd) => stateOf(rdd) === MARKED);
+  const surelyWrites = certain && !lazily && !lineage.some(({ role }) => role === "either");
+
+  const task = newTask(machine.flow.facts, { suspended: true, repeats: false });
+  machine.tasks.run(task, () => {
+    for (const { checkpoint } of pending) {
+      machine.tasks.access(checkpoint!, true);
+      machine.store.write(checkpoint!, surelyWrites ? WRITTEN : anyOf(machine, [checkpoint!.held!, WRITTEN]));
+    }
+  });
+  return { cutAt: certain ? cutAt : null, tasks: [task] };
+}

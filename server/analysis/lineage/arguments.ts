@@ -1,0 +1,120 @@
+// Turns the program's values into what the rules take: counts and partitioners.
+import { ask, outcomes } from "../interpreter/conditions";
+import type { Machine } from "../interpreter/machine";
+import { optionsOf } from "../interpreter/merge";
+import { sumOf } from "../interpreter/operators";
+import { getProperty } from "../interpreter/properties";
+import { describeUnknown } from "../interpreter/unknowns";
+import {
+  constant,
+  isHeap,
+  NUMBER,
+  unknown,
+  type ObjectValue,
+  type Unknown,
+  type Value,
+} from "../state/values";
+import { always, conjoin, NO_FACTS, withFact, type Guarded } from "../symbolic/facts";
+import { freshCount, fromVariable, isConstant, linear, lowerBound, type Linear } from "../symbolic/linear";
+import type { Shape } from "./layouts";
+import { libraryBase } from "./library";
+import type ts from "typescript";
+
+/** The counts that an argument may be. `undefined` stands for one that is left out. */
+export function countsOf(machine: Machine, argument: Value): Guarded<Linear | undefined>[] {
+  return alternatives(machine, argument, (value) => [always(countOf(value))]);
+}
+
+/** The partitioners that a `by` argument may stand for. */
+export function shapesOf(machine: Machine, argument: Value, node: ts.Node): Guarded<Shape | undefined>[] {
+  return alternatives(machine, argument, (value) => {
+    if (value.kind === "partitioner") return [always(value.shape)];
+    if (value.kind === "object") return shapesOfObject(machine, value, node);
+    const count = countOf(value);
+    const isCount = value.kind !== "unknown" || /^(number|string|data|builtin)$/.test(value.hint?.is ?? "");
+    return isCount
+      ? [always<Shape>({ kind: "hash", count })]
+      : hashOrOther(value, () => describeUnknown(value), count);
+  });
+}
+
+/** A value that is used as a partition count is a whole number from 1, or the job fails. */
+export function countOf(value: Value): Linear {
+  if (value.kind === "constant" && Number.isSafeInteger(value.value) && (value.value as number) > 0)
+    return linear(value.value as number);
+  if (value.kind !== "unknown") return freshCount("an invalid count", 1);
+  if (value.count && lowerBound(value.count) >= 1) return value.count;
+  return fromVariable({
+    key: `c${value.id}`,
+    born: value.id,
+    atLeast: 1,
+    equals: sumOf(value, true),
+    describe: () => describeUnknown(value),
+  });
+}
+
+/** A partition count as a value of the program's. */
+export function valueOfCount(machine: Machine, count: Linear): Value {
+  if (isConstant(count)) return constant(count.constant);
+  return machine.unknowns.remember(`count ${count.key}`, [], () =>
+    unknown({ hint: NUMBER, count, atLeast: lowerBound(count) }),
+  );
+}
+
+function alternatives<T>(
+  machine: Machine,
+  argument: Value,
+  convert: (value: Value) => readonly Guarded<T>[],
+): Guarded<T | undefined>[] {
+  return optionsOf(machine, argument).flatMap((option) =>
+    presence(machine, option).flatMap(({ facts, value: missing }) =>
+      (missing ? [always(undefined)] : convert(option.value)).flatMap((converted) => {
+        const given = conjoin(option.facts, facts);
+        const all = given && conjoin(given, converted.facts);
+        return all ? [{ facts: all, value: converted.value }] : [];
+      }),
+    ),
+  );
+}
+
+/** Whether an argument is left out. An unknown one is taken to be there, unless something says that it may not be. */
+function presence(machine: Machine, { facts, value }: Guarded<Value>): Guarded<boolean>[] {
+  if (value.kind !== "unknown") return outcomes(machine, value, "undefined");
+  const tested = [facts, machine.flow.facts].some(
+    (known) => known.get(ask(value, "truthy").key)?.answer === false,
+  );
+  return tested || mayBeMissing(value) ? outcomes(machine, value, "undefined") : [always(false)];
+}
+
+function mayBeMissing({ hint, shared }: Unknown): boolean {
+  return hint ? hint.optional === true : shared === true;
+}
+
+function shapesOfObject(machine: Machine, object: ObjectValue, node: ts.Node): Guarded<Shape>[] {
+  const base = libraryBase(object);
+  return optionsOf(machine, getProperty(machine, object, "numPartitions", node)).flatMap(
+    ({ facts, value }) => {
+      const count = countOf(value);
+      const overrides = ["getPartition", "equals"].some((method) =>
+        isHeap(getProperty(machine, object, method, node)),
+      );
+      const shapes: Guarded<Shape>[] =
+        base === "Partitioner" || (base === "HashPartitioner" && overrides)
+          ? [always({ kind: "custom", count, identity: { id: object.id, value: object } })]
+          : hashOrOther(object, () => "the partitioner", count);
+      return shapes.map((shape) => ({ ...shape, facts: new Map([...facts, ...shape.facts]) }));
+    },
+  );
+}
+
+function hashOrOther(value: Unknown | ObjectValue, subject: () => string, count: Linear): Guarded<Shape>[] {
+  const { id } = value;
+  const hashes = { key: `hashes ${id}`, born: id, describe: () => `whether ${subject()} partitions by hash` };
+  return [
+    { facts: withFact(NO_FACTS, hashes, true), value: { kind: "hash", count } },
+    {
+      facts: withFact(NO_FACTS, hashes, false),
+      value: { kind: "custom", count, identity: { id, value, vague: true, anyKind: true } },
+    },
+  ];
+}

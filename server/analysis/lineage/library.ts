@@ -1,0 +1,259 @@
+// The library as the interpreter sees it: its exports, and the members of RDDs, contexts and partitioners.
+import ts from "typescript";
+import type { StorageLevelName } from "../../../engine/plan/graph";
+import {
+  ACTIONS,
+  OPERATORS,
+  SOURCES,
+  type ActionName,
+  type OperatorName,
+  type SourceName,
+} from "../../../engine/plan/operators";
+import { argument } from "../interpreter/calls";
+import { manyLike, newArray, setField } from "../interpreter/heap";
+import type { Machine } from "../interpreter/machine";
+import { either, mapOptions } from "../interpreter/merge";
+import { binary } from "../interpreter/operators";
+import { getProperty } from "../interpreter/properties";
+import { sequenceOf } from "../interpreter/heap";
+import {
+  BOOLEAN,
+  constant,
+  DATA,
+  FALSE,
+  isHeap,
+  native,
+  natives,
+  possibilities,
+  promise,
+  UNDEFINED,
+  unknown,
+  type Invocation,
+  type Native,
+  type ObjectValue,
+  type Unknown,
+  type Value,
+} from "../state/values";
+import { nextId } from "../symbolic/ids";
+import { act, markCheckpoint } from "./actions";
+import { countOf, valueOfCount } from "./arguments";
+import type { SymbolicLayout } from "./layouts";
+import { isOnlyOnContexts, isOnlyOnRdds, isOperator } from "./names";
+import { valueOfShape } from "./planning";
+import type { Rdd } from "./rdd";
+import { defaultParallelism, readSource, unionOfAll } from "./sources";
+import { transform } from "./transformations";
+
+type Behaviour = NonNullable<Native["call"]>;
+
+const table = <Name extends string>(
+  names: Record<Name, unknown>,
+  behave: (machine: Machine, name: Name, call: Invocation) => Value,
+): Record<string, Behaviour> =>
+  Object.fromEntries(
+    Object.keys(names).map((name): [string, Behaviour] => [
+      name,
+      (machine, call) => behave(machine, name as Name, call),
+    ]),
+  );
+
+export const RDD_METHODS = natives({
+  ...table<OperatorName>(OPERATORS, (machine, name, call) => transform(machine, name, call)),
+  ...table<ActionName>(ACTIONS, (machine, name, call) => act(machine, name, call)),
+  randomSplit,
+  cache: storing("cache", (_, rdd) => (rdd.storage ??= "MEMORY_ONLY")),
+  persist: storing(
+    "persist",
+    (machine, rdd, call) => (rdd.storage = storageLevelOf(argument(machine, call, 0))),
+  ),
+  unpersist: storing("unpersist", () => {}),
+  checkpoint: storing("checkpoint", (machine, rdd, call) => markCheckpoint(machine, rdd, call)),
+  setName: (machine, call) => {
+    const name = argument(machine, call, 0);
+    if (name.kind === "constant") machine.lineage.rddOf(call.receiver).name = String(name.value);
+    return call.receiver;
+  },
+  getNumPartitions: (machine, { receiver }) =>
+    ofLayout(machine, receiver, ({ count }) => valueOfCount(machine, count)),
+  toDebugString: (_, { node }) => unknown({ hint: { is: "string" }, node }),
+});
+
+const CONTEXT_METHODS = natives({
+  ...table<SourceName>(SOURCES, (machine, name, call) => readSource(machine, name, call)),
+  union: (machine, call) => unionOfAll(machine, call),
+  broadcast: handle("broadcast"),
+  accumulator: handle("accumulator"),
+  stop: () => promise(UNDEFINED),
+  cancelAllJobs: () => UNDEFINED,
+});
+
+const RDD_CLASS = libraryClass(
+  "RDD",
+  () => UNDEFINED,
+  (machine, key, receiver) => {
+    // These two are the subclass's to give, and the source is made from them.
+    if (key === "partitioner") return UNDEFINED;
+    return key === "partitions" ? undefined : rddMember(machine, receiver, key, undefined);
+  },
+);
+
+const CONTEXT_CLASS = libraryClass(
+  "Context",
+  (machine, { node }) => {
+    machine.lineage.contexts.add(node);
+    return { kind: "context", id: nextId() };
+  },
+  (machine, key, receiver) => contextMember(machine, receiver, key),
+);
+
+const PARTITIONER_CLASS = libraryClass(
+  "Partitioner",
+  (machine, call) => {
+    if (isHeap(call.receiver) && call.args.items.length > 0)
+      setField(machine, call.receiver, "numPartitions", call.args.items[0]!);
+    return UNDEFINED;
+  },
+  (_, key) => (key === "equals" ? native(key, (machine, call) => isSame(machine, call)) : undefined),
+);
+
+const HASH_CLASS = libraryClass(
+  "HashPartitioner",
+  (machine, call) => {
+    const count = argument(machine, call, 0);
+    if (isHeap(call.receiver)) setField(machine, call.receiver, "numPartitions", count);
+    return mapOptions(machine, count, (each) => valueOfShape({ kind: "hash", count: countOf(each) }));
+  },
+  () => undefined,
+);
+
+const EXPORTS = new Map<string, Value>([
+  ...[RDD_CLASS, CONTEXT_CLASS, PARTITIONER_CLASS, HASH_CLASS].map((each): [string, Value] => [
+    each.name,
+    each,
+  ]),
+  ["StorageLevel", { kind: "native", name: "StorageLevel", member: (_, key) => constant(key) }],
+  ...natives({ perWorker: handle("perWorker"), taskContext: handle("taskContext"), desc: handle("desc") }),
+]);
+
+export const LIBRARY_MODULE: Native = {
+  kind: "native",
+  name: "stagelight",
+  member: (_, key) => (key === "default" ? LIBRARY_MODULE : EXPORTS.get(key)),
+};
+
+/** The library's class that an object's class extends. */
+export function libraryBase({ proto }: ObjectValue): string | undefined {
+  let base = proto;
+  while (base && isHeap(base)) base = base.proto;
+  return base?.kind === "native" && EXPORTS.has(base.name) ? base.name : undefined;
+}
+
+/** A member of `holder`, if that is one of the library's values, or an unknown one that shows signs of it. */
+export function libraryMember(
+  machine: Machine,
+  holder: Value,
+  key: string,
+  node: ts.Node,
+): Value | undefined {
+  const kind = holder.kind === "unknown" ? recognise(holder, key, node) : holder.kind;
+  if (kind === "rdd") return rddMember(machine, holder, key, node);
+  if (kind === "context") return contextMember(machine, holder, key);
+  if (kind !== "partitioner") return undefined;
+  if (key === "equals")
+    return native(key, (_, call) =>
+      holder.kind === "partitioner" ? isSame(machine, call) : unknown({ hint: BOOLEAN }),
+    );
+  return key === "numPartitions"
+    ? valueOfCount(machine, holder.kind === "partitioner" ? holder.shape.count : countOf(holder))
+    : undefined;
+}
+
+/** A value without a type or an origin is an RDD if the chain of calls on it comes to a method that only RDDs have. */
+function recognise(value: Unknown, key: string, node: ts.Node): string | undefined {
+  if (value.hint) return value.hint.is;
+  if (isOnlyOnContexts(key) && ts.isCallExpression(node.parent)) value.hint = { is: "context" };
+  for (
+    let link = node;
+    !value.hint && ts.isPropertyAccessExpression(link) && ts.isCallExpression(link.parent);
+    link = link.parent.parent
+  ) {
+    if (link.parent.expression !== link) break;
+    if (isOnlyOnRdds(link.name.text)) value.hint = { is: "rdd" };
+    else if (!isOperator(link.name.text) && link.name.text !== "cache") break;
+  }
+  return value.hint?.is;
+}
+
+function rddMember(
+  machine: Machine,
+  receiver: Value,
+  key: string,
+  node: ts.Node | undefined,
+): Value | undefined {
+  if (key === "partitioner")
+    return ofLayout(machine, receiver, ({ partitioner }) =>
+      partitioner ? valueOfShape(partitioner) : UNDEFINED,
+    );
+  if (key === "context") return machine.unknowns.derive(key, [receiver], { hint: { is: "context" }, node });
+  if (key !== "partitions" || !node) return RDD_METHODS.get(key);
+  const length = ofLayout(machine, receiver, ({ count }) => valueOfCount(machine, count));
+  return newArray(machine, node, { items: [], others: manyLike(unknown({ hint: DATA })), length });
+}
+
+function contextMember(machine: Machine, context: Value, key: string): Value | undefined {
+  return key === "defaultParallelism" ? defaultParallelism(machine, context) : CONTEXT_METHODS.get(key);
+}
+
+function ofLayout(machine: Machine, receiver: Value, read: (layout: SymbolicLayout) => Value): Value {
+  return either(
+    machine,
+    machine.lineage.rddOf(receiver).cases.map(({ facts, value }) => ({ facts, value: read(value) })),
+  );
+}
+
+/** The `equals` of a partitioner that has none of its own. */
+function isSame(machine: Machine, call: Invocation): Value {
+  const { receiver: self, node } = call;
+  return mapOptions(machine, argument(machine, call, 0), (other) => {
+    if (self.kind !== "partitioner" && other.kind === "partitioner" && !other.shape.identity?.vague)
+      return FALSE;
+    const hashes = [self, other].every((each) => each.kind === "partitioner" && each.shape.kind === "hash");
+    const [a, b] = [self, other].map((each) =>
+      hashes ? getProperty(machine, each, "numPartitions", node) : each,
+    );
+    return binary(machine, "===", a!, b!, node);
+  });
+}
+
+function randomSplit(machine: Machine, call: Invocation): Value {
+  const { items, others } = sequenceOf(machine, argument(machine, call, 0), call.node);
+  const split = (): Rdd => transform(machine, "randomSplit", call);
+  return newArray(machine, call.node, { items: items.map(split), others: others && manyLike(split()) });
+}
+
+function storing(name: string, store: (machine: Machine, rdd: Rdd, call: Invocation) => unknown): Behaviour {
+  return (machine, call) => {
+    const rdd = machine.lineage.rddOf(call.receiver);
+    store(machine, rdd, call);
+    machine.lineage.record({ kind: "storage", name, inputs: [rdd], output: rdd }, call);
+    return call.receiver;
+  };
+}
+
+function storageLevelOf(level: Value): StorageLevelName {
+  const name = level.kind === "constant" ? level.value : undefined;
+  return name === "DISK_ONLY" || name === "MEMORY_AND_DISK" ? name : "MEMORY_ONLY";
+}
+
+/** Makes a value that travels to workers as a handle. What it is made from is copied, and does not escape. */
+function handle(name: string): Behaviour {
+  return (machine, { node, args }) => {
+    for (const value of args.items.flatMap(possibilities))
+      if (value.kind === "function") machine.unreached.noteCall(value.declaration);
+    return unknown({ hint: DATA, node, path: `stagelight.${name}()`, shared: true });
+  };
+}
+
+function libraryClass(name: string, construct: Behaviour, member: NonNullable<Native["member"]>): Native {
+  return { kind: "native", name, construct, prototype: { kind: "native", name, member } };
+}

@@ -1,0 +1,162 @@
+import ts from "typescript";
+import { SOURCES, type SourceName } from "../../../engine/plan/operators";
+import { union } from "../../../engine/plan/rules";
+import { argument } from "../interpreter/calls";
+import { instanceOf } from "../interpreter/generalise";
+import { sequenceOf } from "../interpreter/heap";
+import type { Machine } from "../interpreter/machine";
+import { optionsOf } from "../interpreter/merge";
+import { getProperty } from "../interpreter/properties";
+import { quote } from "../source/syntax";
+import {
+  isPrimitive,
+  NUMBER,
+  unknown,
+  type Invocation,
+  type ObjectValue,
+  type Unknown,
+  type Value,
+} from "../state/values";
+import { always, type Guarded } from "../symbolic/facts";
+import { freshCount, linear, type Linear } from "../symbolic/linear";
+import { countOf, countsOf, shapesOf } from "./arguments";
+import { carryRdds } from "./joins";
+import { loosen, partitionedBy, tidy, type Case } from "./layouts";
+import { plan } from "./planning";
+import { newRdd, type Rdd } from "./rdd";
+import { derive, named } from "./transformations";
+
+export function readSource(machine: Machine, name: SourceName, invocation: Invocation): Rdd {
+  const source = SOURCES[name];
+  const unpartitioned = (counts: readonly Guarded<Linear>[], reason: string): Rdd =>
+    recordSource(
+      machine,
+      name,
+      invocation,
+      counts.map(({ facts, value: count }) => ({ facts, value: { count, partitioner: undefined } })),
+      reason,
+    );
+
+  machine.flow.mayThrow();
+  if ("count" in source)
+    return unpartitioned([always(linear(source.count))], "It has no records and no partitions.");
+  if ("files" in source)
+    return unpartitioned(
+      [always(countOfFiles(machine, name, invocation))],
+      "The files are cut into partitions by their size.",
+    );
+  const asked = countsOf(machine, argument(machine, invocation, source.countArgument));
+  const counts = asked.map(({ facts, value }) => ({
+    facts,
+    value: value ?? defaultParallelism(machine, invocation.receiver).count!,
+  }));
+  return unpartitioned(counts, "The records are cut into even slices.");
+}
+
+/** Always unknown, whatever `master` the code names: the command line can change it. */
+export function defaultParallelism(machine: Machine, context: Value): Unknown {
+  return machine.unknowns.remember("defaultParallelism", [context], () => symbolFor("defaultParallelism"));
+}
+
+/** `Context.union`, whose array may be of any length. */
+export function unionOfAll(machine: Machine, invocation: Invocation): Rdd {
+  const { node } = invocation;
+  const { items, others } = sequenceOf(machine, argument(machine, invocation, 0), node);
+  const listed = items.map((item) => named(machine.lineage.rddOf(item), undefined));
+  const more = others
+    ? [0, 1].map(() => named(machine.lineage.rddOf(instanceOf(machine, others)), undefined))
+    : [];
+  const planFor = (extra: number): ReturnType<typeof plan> =>
+    plan(machine, { rule: union, node, inputs: [...listed, ...more.slice(0, extra)], settings: [] });
+
+  let output: Rdd;
+  if (!others) output = derive("source", "union", listed, planFor(0));
+  else {
+    // Two more inputs can do all that any number can, but for the count of partitions when they are added up.
+    const [none, one, two] = [planFor(0), planFor(1), planFor(2)];
+    const summed = two.cases.map(({ facts, value }) => ({
+      facts,
+      value: value.partitioner ? value : loosen([value], true),
+    }));
+    const repeated = { ...carryRdds([always(more[0]!.rdd)], Infinity), repeated: true };
+    const cases = tidy([...none.cases, ...one.cases, ...summed]);
+    output = derive("source", "union", [...listed, { ...more[0]!, rdd: repeated }], {
+      cases,
+      outcomes: one.outcomes,
+    });
+  }
+  machine.flow.mayThrow();
+  output.call = machine.lineage.record(
+    { kind: "source", name: "union", inputs: output.inputs, output },
+    invocation,
+  );
+  return output;
+}
+
+/** An instance of the user's own subclass of `RDD`. */
+export function sourceOfClass(
+  machine: Machine,
+  object: ObjectValue,
+  name: string,
+  invocation: Invocation,
+): Rdd {
+  const { node } = invocation;
+  const length = getProperty(machine, getProperty(machine, object, "partitions", node), "length", node);
+  const partitioner = getProperty(machine, object, "partitioner", node);
+  return machine.unknowns.remember("source", [object, length, partitioner], () => {
+    const counts = optionsOf(machine, length).map(({ facts, value }) => ({
+      facts,
+      value: countOfLength(value),
+    }));
+    const cases = shapesOf(machine, partitioner, node).flatMap(({ facts, value: shape }): Case[] =>
+      shape
+        ? [{ facts, value: partitionedBy(shape) }]
+        : counts.map((count) => ({
+            facts: new Map([...facts, ...count.facts]),
+            value: { count: count.value, partitioner: undefined },
+          })),
+    );
+    return recordSource(machine, name, invocation, cases, "The class lists its own partitions.");
+  });
+}
+
+function countOfLength(length: Value): Linear {
+  return length.kind === "constant" && length.value === 0 ? linear(0) : countOf(length);
+}
+
+/** The same files read in the same way have the same count, until anything may have changed them. */
+function countOfFiles(machine: Machine, name: SourceName, { node, receiver, args }: Invocation): Linear {
+  const path = ts.isCallExpression(node) ? quote(node.arguments[0]) : undefined;
+  const make = (): Unknown => symbolFor(`the partition count of ${path ?? "the files"}`);
+  const comparable =
+    !args.others &&
+    args.items.every((value) => isPrimitive(value) || (value.kind === "unknown" && !value.shared));
+  return (
+    comparable
+      ? machine.unknowns.remember(name, [receiver, machine.unknowns.worldEra(), ...args.items], make)
+      : make()
+  ).count!;
+}
+
+function symbolFor(text: string): Unknown {
+  return unknown({ hint: NUMBER, count: freshCount(text, 1), atLeast: 1 });
+}
+
+function recordSource(
+  machine: Machine,
+  name: string,
+  invocation: Invocation,
+  cases: readonly Case[],
+  reason: string,
+): Rdd {
+  const output = newRdd({
+    role: "source",
+    op: name,
+    cases: tidy(cases),
+    outcomes: [always({ flows: [], reason })],
+  });
+  if (cases.some(({ value }) => value.partitioner))
+    Object.assign(output, { partitionerChange: { change: "set", by: output } });
+  output.call = machine.lineage.record({ kind: "source", name, inputs: [], output }, invocation);
+  return output;
+}

@@ -1,0 +1,165 @@
+// Assumptions. Where the analyser cannot answer a question, it keeps each possible outcome together with
+// the answers that lead to it, and later combines only outcomes whose answers agree.
+import { BUDGETS } from "../budgets";
+import { nextId } from "./ids";
+import { add, describe, linear, lowerBound, newestIn, scale, subtract, type Linear } from "./linear";
+import { satisfiable, type Constraint } from "./solver";
+
+export interface Question {
+  /** The same wherever the same thing is asked. */
+  readonly key: string;
+  /** The id of the newest value that it is about. */
+  readonly born: number;
+  /** What a yes, and what a no, say about partition counts. */
+  readonly constraints?: readonly [yes: Constraint, no: Constraint];
+  /** Words that can follow "It depends on". */
+  describe(): string;
+}
+
+export interface Fact {
+  readonly question: Question;
+  /** Yes or no, or the number of an alternative. */
+  readonly answer: boolean | number;
+}
+
+/** Facts that all hold, by their question's key, oldest first. */
+export type Facts = ReadonlyMap<string, Fact>;
+
+/** One alternative: `value`, which can be the case only where `facts` hold. */
+export interface Guarded<T> {
+  readonly facts: Facts;
+  readonly value: T;
+}
+
+export const NO_FACTS: Facts = new Map();
+
+export function always<T>(value: T): Guarded<T> {
+  return { facts: NO_FACTS, value };
+}
+
+export function withFact(facts: Facts, question: Question, answer: Fact["answer"]): Facts {
+  return new Map(facts).set(question.key, { question, answer });
+}
+
+export function freshQuestion(describe: () => string): Question {
+  const born = nextId();
+  return { key: `?${born}`, born, describe };
+}
+
+/** A question that `a` and `b` answer differently, so that they cannot both hold. */
+export function clash(a: Facts, b: Facts): Question | undefined {
+  const [fewer, more] = a.size < b.size ? [a, b] : [b, a];
+  for (const [key, { question, answer }] of fewer) {
+    if ((more.get(key)?.answer ?? answer) !== answer) return question;
+  }
+  return undefined;
+}
+
+/** Whether every fact of `weaker` is among `facts`. */
+export function includes(facts: Facts, weaker: Facts): boolean {
+  for (const [key, { answer }] of weaker) if (facts.get(key)?.answer !== answer) return false;
+  return true;
+}
+
+/** The facts of both, unless they contradict each other. */
+export function conjoin(a: Facts, b: Facts): Facts | undefined {
+  if (includes(a, b)) return a;
+  if (includes(b, a)) return b;
+  if (clash(a, b)) return undefined;
+  const both = new Map([...a, ...b]);
+  const comparesAnew = (own: Facts, other: Facts): boolean =>
+    [...own].some(([key, { question }]) => question.constraints && !other.has(key));
+  return comparesAnew(a, b) && comparesAnew(b, a) && !possible(both) ? undefined : both;
+}
+
+export function possible(facts: Facts): boolean {
+  return satisfiable(
+    [...facts.values()].flatMap(({ question, answer }) => question.constraints?.[answer ? 0 : 1] ?? []),
+  );
+}
+
+/** The facts that hold whichever alternative does. */
+export function commonFacts(alternatives: readonly { readonly facts: Facts }[]): Facts {
+  return alternatives
+    .map(({ facts }) => facts)
+    .reduce((common, facts) =>
+      includes(facts, common)
+        ? common
+        : keepFacts(common, ({ question, answer }) => facts.get(question.key)?.answer === answer),
+    );
+}
+
+export function keepFacts(facts: Facts, keep: (fact: Fact) => boolean): Facts {
+  return facts.size === 0 ? facts : new Map([...facts].filter(([, fact]) => keep(fact)));
+}
+
+/** Forgetting a fact is always safe: it only lets an alternative seem possible in more places. */
+export function latestFacts(facts: Facts, limit: number = BUDGETS.facts): Facts {
+  return facts.size <= limit ? facts : new Map([...facts].slice(-limit));
+}
+
+/** Numbers the alternatives if their facts do not tell them apart, so that two uses of one value agree. */
+export function distinguish<T extends { readonly facts: Facts }>(
+  alternatives: readonly T[],
+  describe: () => string,
+): readonly T[] {
+  const overlap = alternatives.some((a, index) =>
+    alternatives.some((b, other) => other < index && !clash(a.facts, b.facts)),
+  );
+  if (!overlap) return alternatives;
+  const which = freshQuestion(describe);
+  return alternatives.map((each, index) => ({ ...each, facts: withFact(each.facts, which, index) }));
+}
+
+/** Whether two counts are equal: the answer where it is plain, else the question. */
+export function askEqual(a: Linear, b: Linear): Question | boolean {
+  if (a.key === b.key) return true;
+  const difference = subtract(a, b);
+  const first = difference.terms[0];
+  if (!first) return false;
+  const divisor = commonDivisor(difference) * Math.sign(first[1]);
+  if (difference.constant % divisor !== 0) return false;
+  const sum = divide(difference, divisor);
+  if (lowerBound(sum) > 0) return false;
+  return {
+    key: `=${sum.key}`,
+    born: newestIn(sum),
+    constraints: [
+      { sum, is: "zero" },
+      { sum, is: "not-zero" },
+    ],
+    describe: () => `whether ${describe(a)} equals ${describe(b)}`,
+  };
+}
+
+export function askLess(a: Linear, b: Linear): Question | boolean {
+  if (a.key === b.key) return false;
+  const difference = subtract(a, b);
+  if (difference.terms.length === 0) return difference.constant < 0;
+  const notLess = divide(difference, commonDivisor(difference));
+  const less = add(scale(notLess, -1), linear(-1));
+  if (lowerBound(notLess) >= 0) return false;
+  if (lowerBound(less) >= 0) return true;
+  return {
+    key: `<${notLess.key}`,
+    born: newestIn(notLess),
+    constraints: [
+      { sum: less, is: "not-negative" },
+      { sum: notLess, is: "not-negative" },
+    ],
+    describe: () => `whether ${describe(a)} is less than ${describe(b)}`,
+  };
+}
+
+/** Rounds the constant down, which loses nothing because counts are whole. */
+function divide({ constant, terms }: Linear, by: number): Linear {
+  return linear(
+    Math.floor(constant / by),
+    terms.map(([variable, factor]) => [variable, factor / by]),
+  );
+}
+
+function commonDivisor({ terms }: Linear): number {
+  const euclid = (a: number, b: number): number => (b === 0 ? a : euclid(b, a % b));
+  return terms.reduce((divisor, [, factor]) => euclid(divisor, Math.abs(factor)), 0);
+}

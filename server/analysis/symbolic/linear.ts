@@ -1,0 +1,94 @@
+import { nextId } from "./ids";
+
+/** An unknown number. */
+export interface Variable {
+  readonly key: string;
+  /** The id of the newest value that it stands for. */
+  readonly born: number;
+  readonly atLeast: number;
+  /** How a count was computed from the program's numbers, which need not be whole or positive. */
+  readonly equals?: Linear;
+  describe(): string;
+}
+
+export type Term = readonly [Variable, factor: number];
+
+/** A constant plus multiples of unknowns: a partition count, as far as the analyser knows it. */
+export interface Linear {
+  readonly constant: number;
+  /** In order of key, and without zero factors. */
+  readonly terms: readonly Term[];
+  /** The same for equal sums. */
+  readonly key: string;
+}
+
+export function linear(constant: number, terms: readonly Term[] = []): Linear {
+  const key = terms.reduce((text, [variable, factor]) => `${text}+${factor}${variable.key}`, `${constant}`);
+  return { constant, terms, key };
+}
+
+export function fromVariable(variable: Variable): Linear {
+  return linear(0, [[variable, 1]]);
+}
+
+export function freshCount(text: string, atLeast: number): Linear {
+  const born = nextId();
+  return fromVariable({ key: `n${born}`, born, atLeast, describe: () => text });
+}
+
+export function add(a: Linear, b: Linear): Linear {
+  const terms = new Map(a.terms.map((term) => [term[0].key, term]));
+  for (const [variable, factor] of b.terms) {
+    terms.set(variable.key, [variable, factor + (terms.get(variable.key)?.[1] ?? 0)]);
+  }
+  const kept = [...terms.values()].filter(([, factor]) => factor !== 0);
+  return linear(
+    a.constant + b.constant,
+    kept.sort(([x], [y]) => (x.key < y.key ? -1 : 1)),
+  );
+}
+
+export function scale({ constant, terms }: Linear, by: number): Linear {
+  const scaled = terms.map(([variable, factor]): Term => [variable, factor * by]);
+  return by === 0 ? linear(0) : linear(constant * by, scaled);
+}
+
+export function subtract(a: Linear, b: Linear): Linear {
+  return add(a, scale(b, -1));
+}
+
+/** The product of two counts. That of two unknown ones is an unknown of its own. */
+export function multiply(a: Linear, b: Linear): Linear {
+  if (isConstant(a)) return scale(b, a.constant);
+  if (isConstant(b)) return scale(a, b.constant);
+  const factor = (sum: Linear): string =>
+    sum.terms.length > 1 || sum.constant !== 0 ? `(${describe(sum)})` : describe(sum);
+  return fromVariable({
+    key: `(${[a.key, b.key].sort().join(")(")})`,
+    born: Math.max(newestIn(a), newestIn(b)),
+    atLeast: lowerBound(a) * lowerBound(b),
+    describe: () => `${factor(a)} × ${factor(b)}`,
+  });
+}
+
+export function isConstant({ terms }: Linear): boolean {
+  return terms.length === 0;
+}
+
+export function lowerBound({ constant, terms }: Linear): number {
+  return terms.reduce(
+    (sum, [{ atLeast }, factor]) => sum + (factor > 0 ? factor * atLeast : -Infinity),
+    constant,
+  );
+}
+
+export function newestIn({ terms }: Linear): number {
+  return terms.reduce((newest, [{ born }]) => Math.max(newest, born), 0);
+}
+
+export function describe({ constant, terms }: Linear): string {
+  const parts = terms.map(
+    ([variable, factor]) => `${factor === 1 ? "" : `${factor} × `}${variable.describe()}`,
+  );
+  return (constant === 0 && parts.length > 0 ? parts : [...parts, constant]).join(" + ");
+}
