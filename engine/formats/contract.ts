@@ -33,6 +33,7 @@ export interface ReadableFile {
 }
 
 export interface WritableFile {
+  /** Keeps no reference to `bytes`, which the caller may use again. */
   write(bytes: Uint8Array): void;
   close(): void;
 }
@@ -42,7 +43,11 @@ export interface Split {
   readonly file: FileStatus;
   readonly start: number;
   readonly end: number;
+  /** What folders such as `year=2024` add to each Parquet record. */
+  readonly folderFields?: FolderFields;
 }
+
+export type FolderFields = Readonly<Record<string, string | number | null>>;
 
 /** What a reader counts as it goes. */
 export interface ReadTally {

@@ -50,7 +50,11 @@ async function* readParquet(
     const input = new InputFile(fs, split.file);
     try {
       const file = await ParquetFile.open(input);
-      yield* file.records(file.groupsWithin(split.start, split.end), columns, tally);
+      yield* file.records(file.groupsWithin(split.start, split.end), {
+        columns,
+        folderFields: split.folderFields,
+        tally,
+      });
     } finally {
       input.close();
     }

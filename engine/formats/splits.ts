@@ -1,8 +1,9 @@
 import { PermanentError } from "../errors";
-import type { FileStatus, FileSystem, Split } from "./contract";
+import type { FileStatus, FileSystem, FolderFields, Split } from "./contract";
 import { KB, MB } from "./limits";
 import { listFiles } from "./listing";
 import type { ReadSpec } from "./options";
+import { folderFieldsOf } from "./parquet/folders";
 import { isGzip } from "./paths";
 
 // A file's weight is the work of reading it, counted in bytes of plain text.
@@ -19,7 +20,11 @@ export function planSplits(
   spec: ReadSpec,
   parallelism: number,
 ): Split[][] {
-  const inputs = paths.flatMap((path) => listFiles(fs, path)).map((file) => weigh(file, spec));
+  const inputs = paths.flatMap((path): Input[] => {
+    const files = listFiles(fs, path);
+    const fields = spec.format === "parquet" ? folderFieldsOf(path, files) : [];
+    return files.map((file, index) => ({ ...weigh(file, spec), folderFields: fields[index] }));
+  });
   const weight = sum(inputs.map((input) => input.weight));
   const fewest = Math.ceil(weight / MAX_PARTITION_WEIGHT);
   const { minPartitions } = spec.options;
@@ -31,6 +36,7 @@ export function planSplits(
 
 interface Input {
   readonly file: FileStatus;
+  readonly folderFields?: FolderFields;
   readonly weight: number;
   /** How many pieces it can be cut into: one for each byte, or one in all. */
   readonly grains: number;
@@ -59,7 +65,7 @@ function pack(inputs: readonly Input[], count: number, least: number): Split[][]
   let current: Split[] = [];
   let room = 0;
 
-  for (const { file, weight, grains } of inputs) {
+  for (const { file, folderFields, weight, grains } of inputs) {
     const grainWeight = weight / grains;
     for (let start = 0; start < grains;) {
       const isFull = room < grainWeight / 2 && partitions.length < count;
@@ -70,7 +76,7 @@ function pack(inputs: readonly Input[], count: number, least: number): Split[][]
       const fitting = partitions.length < count ? Math.round(room / grainWeight) : Infinity;
       const spare = grainsLeft - (least - partitions.length);
       const taken = Math.max(1, Math.min(grains - start, fitting, spare));
-      current.push({ file, start, end: start + taken === grains ? file.size : start + taken });
+      current.push({ file, folderFields, start, end: start + taken === grains ? file.size : start + taken });
       start += taken;
       grainsLeft -= taken;
       room -= taken * grainWeight;

@@ -1,6 +1,7 @@
 import type { CsvOptions } from "../options";
 import type { TextFile } from "../text/file";
-import { findHeaderByNames, usualCellCount } from "./header";
+import { isNumber } from "./cells";
+import { findHeaderByNames, isProse, usualCellCount } from "./header";
 import { lineOf, type Row } from "./rows";
 
 /** In the order that settles a tie. A tab in every row is seldom part of a value, and a bar often is. */
@@ -12,8 +13,10 @@ interface Trial {
   readonly firstRow: Row | undefined;
   /** Whether some row has the names that `columns` asks for. */
   readonly hasNames: boolean;
-  /** How many rows have the table's number of cells, if that is more than one. */
-  readonly fittingRows: number;
+  /** The share of rows that have the table's number of cells, if that is more than one. */
+  readonly fit: number;
+  /** Whether all rows fit, or a header at the top and most others. Then bad rows do not let another win. */
+  readonly isConvincing: boolean;
   /** The wrong delimiter leaves in the cells the quotes that the right one takes off. */
   readonly quotesLeft: number;
 }
@@ -28,7 +31,7 @@ export function chooseDelimiter(
   const trials = DELIMITERS.map((delimiter) => tryDelimiter(delimiter, rowsWith(delimiter), names));
   const areNamesFound = trials.some((trial) => trial.hasNames);
   const [best, next] = trials
-    .filter((trial) => trial.fittingRows > 0 && trial.hasNames === areNamesFound)
+    .filter((trial) => trial.fit > 0 && trial.hasNames === areNamesFound)
     .sort(bestFirst);
 
   if (best?.firstRow && best.delimiter === "," && next?.delimiter === ";" && bestFirst(best, next) === 0) {
@@ -42,19 +45,26 @@ export function chooseDelimiter(
 }
 
 function tryDelimiter(delimiter: string, allRows: Row[], names: string[] | undefined): Trial {
-  const rows = allRows.filter((row) => !row.isBlank && (!row.flaw || row.flaw === "encoding"));
-  const header = names && findHeaderByNames(rows, names);
-  const width = header?.cells.length ?? usualCellCount(rows);
-  const fitting = width > 1 ? rows.filter((row) => row.cells.length === width) : [];
+  // The first rows may stop within a quoted cell.
+  const rows = allRows.filter((row) => !row.isBlank && row.flaw !== "open quote");
+  const sound = rows.filter((row) => row.flaw !== "text after quote");
+  const header = names && findHeaderByNames(sound, names);
+  const width = header?.cells.length ?? usualCellCount(sound);
+  const fitting = width > 1 ? sound.filter((row) => row.cells.length === width) : [];
+  const fit = fitting.length / Math.max(rows.length, 1);
+  const [top] = fitting;
+  const isHeaded =
+    top !== undefined && top === rows[0] && !isProse(top, delimiter) && !top.cells.some(isNumber);
   return {
     delimiter,
     firstRow: rows[0],
     hasNames: header !== undefined,
-    fittingRows: fitting.length,
+    fit,
+    isConvincing: fit === 1 || (isHeaded && fit > 0.5),
     quotesLeft: fitting.reduce((count, row) => count + row.cells.join().split('"').length - 1, 0),
   };
 }
 
 function bestFirst(a: Trial, b: Trial): number {
-  return b.fittingRows - a.fittingRows || a.quotesLeft - b.quotesLeft;
+  return Number(b.isConvincing) - Number(a.isConvincing) || b.fit - a.fit || a.quotesLeft - b.quotesLeft;
 }

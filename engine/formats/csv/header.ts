@@ -26,10 +26,14 @@ export function findHeaderByNames(rows: readonly Row[], names: readonly string[]
 /** The header as the shape of the rows shows it, or `undefined` if there are two ways to read them. */
 export function findHeaderByShape(rows: readonly Row[], delimiter: string): Row | undefined {
   const filled = rows.filter((row) => !row.isBlank);
-  const [first] = filled;
+  const [first, second, ...below] = filled;
   const candidate = firstFullRow(filled);
   if (!first || !candidate) return first;
-  if (candidate === first) return firstOrSecondHeader(rows.slice(rows.indexOf(first)));
+  if (candidate === first) {
+    const isProseOverHeader =
+      second && isProse(first, delimiter) && !isProse(second, delimiter) && isNamesOverNumbers(second, below);
+    return isProseOverHeader ? undefined : firstOrSecondHeader(rows.slice(rows.indexOf(first)));
+  }
 
   const above = filled.slice(0, filled.indexOf(candidate));
   const areTitles = above.every((row) => filledCount(row) === 1 || row.cells[0]?.startsWith("#"));
@@ -37,7 +41,7 @@ export function findHeaderByShape(rows: readonly Row[], delimiter: string): Row 
   if (areTitles && isSetOff && isDistinct(candidate)) return candidate;
   if (!looksLikeNames(candidate)) return areTitles ? undefined : first;
 
-  const headsNumbers = headsNumberColumn(candidate, filled.slice(above.length + 1));
+  const headsNumbers = isNamesOverNumbers(candidate, filled.slice(above.length + 1));
   if (areTitles) return headsNumbers || isPlainlyTitle(first, candidate, delimiter) ? candidate : undefined;
   return isSetOff || (headsNumbers && extent(first) < extent(candidate)) ? candidate : first;
 }
@@ -58,15 +62,19 @@ function firstFullRow(rows: readonly Row[]): Row | undefined {
 function firstOrSecondHeader(rows: readonly Row[]): Row | undefined {
   const gap = rows.slice(0, MAX_ROWS_ABOVE).findIndex((row) => row.isBlank);
   const [next, ...below] = gap < 0 ? [] : rows.slice(gap).filter((row) => !row.isBlank);
-  if (!next || !looksLikeNames(next) || !headsNumberColumn(next, below)) return rows[0];
+  if (!next || !isNamesOverNumbers(next, below)) return rows[0];
   return extent(next) > 2 && rows.slice(0, gap).every((row) => extent(row) <= 2) ? next : undefined;
 }
 
 /** A title over a table of words can look just like a column of values such as `Smith, John` or `red;blue`. */
-function isPlainlyTitle({ cells }: Row, { block, index, length }: Row, delimiter: string): boolean {
+function isPlainlyTitle({ cells }: Row, header: Row, delimiter: string): boolean {
   if (cells.length > 1) return cells.length > 2;
-  if (block.text.slice(index, index + length).includes(`${delimiter} `)) return false;
-  return delimiter === "," || /\s/.test(cells.join());
+  return !isProse(header, delimiter) && (delimiter === "," || /\s/.test(cells.join()));
+}
+
+/** Whether a space follows a delimiter, as it does in a sentence. */
+export function isProse({ block, index, length }: Row, delimiter: string): boolean {
+  return block.text.slice(index, index + length).includes(`${delimiter} `);
 }
 
 /** The commonest number of cells in a row. Of two as common, that of the earlier row. */
@@ -76,11 +84,14 @@ export function usualCellCount(rows: readonly Row[]): number {
   return [...counts].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [0, 0])[0];
 }
 
-function headsNumberColumn(header: Row, below: readonly Row[]): boolean {
-  return header.cells.some((name, column) => {
-    const cells = below.flatMap((row) => row.cells[column] || []);
-    return name !== "" && cells.length > 0 && cells.every(isNumber);
-  });
+function isNamesOverNumbers(header: Row, below: readonly Row[]): boolean {
+  return (
+    looksLikeNames(header) &&
+    header.cells.some((name, column) => {
+      const cells = below.flatMap((row) => row.cells[column] || []);
+      return name !== "" && cells.length > 0 && cells.every(isNumber);
+    })
+  );
 }
 
 function looksLikeNames(row: Row): boolean {

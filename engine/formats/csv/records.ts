@@ -52,7 +52,7 @@ export class RecordMaker {
       const advice =
         cells.length > this.names.length ? " A value with the delimiter in it needs quotes." : "";
       return new Misfit(
-        `the row has ${plural(cells.length, "cell")}, but the table has ${plural(this.minCells, "column")}.${advice}`,
+        `the row has ${plural(cells.length, "cell")}, but the table has ${plural(this.minCells, "column")}: ${show(cells.join(this.layout.dialect.delimiter))}.${advice}`,
       );
     }
     for (const column of this.unnamed) {

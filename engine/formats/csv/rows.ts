@@ -155,9 +155,11 @@ export function* scanRows(
   for (const block of file[how](range)) yield scan(block);
   if (!scanner.openRow) return;
 
-  for (const block of range.end === Infinity ? [] : file.peek({ start: range.end, end: Infinity })) {
+  for (const block of file.peek({ start: range.end, end: Infinity })) {
     const [row] = scan(block);
-    if (row) return yield [row];
+    if (!row) continue;
+    yield [row];
+    return;
   }
   yield scanner.finish();
 }

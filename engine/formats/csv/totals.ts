@@ -14,7 +14,7 @@ const TOLERANCE = 0.0051;
  */
 export function isTotalsRow(file: TextFile, layout: Layout, row: Row, end: number): boolean {
   if (!LABEL.test(row.cells.find(Boolean) ?? "")) return false;
-  const [following] = end === Infinity ? [] : filledRows(file, layout, end);
+  const [following] = filledRows(file, layout, end);
   if (following) return false;
 
   const [mark = "."] = marksShownBy([...layout.sample, row].flatMap(({ cells }) => cells));

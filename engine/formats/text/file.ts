@@ -171,7 +171,8 @@ export class TextFile {
         filled -= end;
         offset += end;
       } else if (filled > MAX_RECORD_SIZE) {
-        throw this.error(this.lineAt(offset), `${tooLong("the line", MAX_RECORD_SIZE)}.`);
+        // `offset` may lie within the line, so this counts the lines that start up to there.
+        throw this.error(this.lineAt(offset + width) - 1, `${tooLong("the line", MAX_RECORD_SIZE)}.`);
       }
     }
     if (filled > 0) yield { bytes: buffer.subarray(0, filled), offset };
@@ -179,6 +180,7 @@ export class TextFile {
 
   /** The content in pieces that end anywhere. Each is good only until the next is asked for. */
   private *pieces({ start, end }: Range, tally?: ReadTally): Generator<Uint8Array> {
+    if (start >= end) return;
     if (this.isPacked) {
       let offset = 0;
       for (const bytes of gunzip(this.input, (count) => tally && (tally.bytesRead += count))) {

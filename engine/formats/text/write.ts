@@ -7,12 +7,14 @@ import type { SaveOptions } from "../options";
 import { PartFile } from "../part-file";
 
 const BATCH_LENGTH = 64 * KB;
+const MAX_BYTES_PER_CODE_UNIT = 3;
 
 /** Writes one line of UTF-8 for each record. */
 export class LineWriter implements PartWriter {
   private readonly file: PartFile;
   private readonly target: WritableFile;
   private batch = "";
+  private bytes = Buffer.alloc(0);
   private isAtStart = true;
 
   constructor(
@@ -47,7 +49,10 @@ export class LineWriter implements PartWriter {
       throw new PermanentError(`Cannot save ${show(line)}: it holds half of a character (a lone surrogate).`);
     }
     // Readers drop one byte-order mark, so a first record that starts with that character needs two.
-    this.target.write(Buffer.from(this.isAtStart && batch.startsWith("\ufeff") ? `\ufeff${batch}` : batch));
+    const text = this.isAtStart && batch.startsWith("\ufeff") ? `\ufeff${batch}` : batch;
+    const room = MAX_BYTES_PER_CODE_UNIT * text.length;
+    if (room > this.bytes.length) this.bytes = Buffer.allocUnsafe(room + BATCH_LENGTH);
+    this.target.write(this.bytes.subarray(0, this.bytes.write(text)));
     this.batch = "";
     this.isAtStart = false;
   }

@@ -211,9 +211,17 @@ describe("errors name the line and the cause", () => {
     ["a;b,c\n1;2,3\n", {}, "line 1: commas and semicolons both make a table"],
     ["name\nSmith, John\nDoe, Jane\n", {}, 'line 1: "name" may be the header, or a title'],
     ["Exported,today\n\nname,n\na,1\n", {}, 'line 1: "Exported,today" may be the header, or a title'],
+    ["Sales, north\nname,n\na,1\n", {}, 'line 1: "Sales,north" may be the header, or a title'],
     ['a,b\n1,"stray\n2,good\n3,good\n', {}, "line 2: a quote is never closed"],
   ])("%j cannot", async (content, options, message) => {
     expect(await records(content, { ...options, onMalformed: "skip" })).toMatch(`FILE, ${message}`);
+  });
+
+  test("bad rows do not make a delimiter of what is in the values", async () => {
+    const { records, skipped } = await outcome("film id,tags\n1,a|b\n2,c|d\n3,e|f\ng|h\ni|j\n", {
+      onMalformed: "skip",
+    });
+    expect([records[0], skipped]).toEqual([{ "film id": "1", tags: "a|b" }, 2]);
   });
 
   test("a quote left open is refused at the limit of a row", async () => {

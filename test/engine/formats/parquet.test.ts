@@ -68,6 +68,19 @@ describe("reading", () => {
     }
   });
 
+  test("columns that are stored as folders are read from their names", async () => {
+    const path = await madeByDuckDb(
+      "from (values (2023, '007', 1), (2024, 'a/b', 2)) t(year, code, n)",
+      ", partition_by (year, code)",
+    );
+    expect(await read("parquet", path)).toEqual([
+      { year: 2023, code: "007", n: 1 },
+      { year: 2024, code: "a/b", n: 2 },
+    ]);
+    expect(await read("parquet", path, { columns: ["year"] })).toEqual([{ year: 2023 }, { year: 2024 }]);
+    expect(await read("parquet", `${path}/year=2024`)).toEqual([{ code: "a/b", n: 2 }]);
+  });
+
   test("rows with the same date do not share one object", async () => {
     const [first, second] = await read(
       "parquet",
