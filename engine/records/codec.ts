@@ -1,0 +1,99 @@
+// Records as binary batches: the one form in which they are shuffled, cached, spilled and collected.
+import { RecentMap } from "../recent-map";
+import type { ClassTable } from "./classes";
+import { Columns, decodeColumns } from "./columns";
+import { copyRecord } from "./copy";
+import { compileRowReader, compileRowWriter, type RowReader, type RowWriter } from "./row-code";
+import { shapeOf, widen, type Shape } from "./shape";
+
+/** Large enough to spread the cost of a batch, and small enough that its decoded records die young. */
+export const BATCH_BYTES = 64 * 1024;
+const BATCH_ROWS = 4096;
+const REMEMBERED_SHAPES = 512;
+
+/** Receives a finished batch, whose bytes are valid only during the call. */
+export type EmitBatch = (batch: Uint8Array, rows: number) => void;
+
+export class Codec {
+  private readonly writers = new RecentMap<string, RowWriter>(REMEMBERED_SHAPES);
+  private readonly readers = new RecentMap<string, RowReader>(REMEMBERED_SHAPES);
+
+  constructor(readonly classes: ClassTable) {}
+
+  /** Fresh records, which share nothing with the batch. */
+  decode(batch: Uint8Array): unknown[] {
+    const columns = decodeColumns(batch, this.classes);
+    const compileReader = (): RowReader =>
+      compileRowReader(JSON.parse(columns.shapes) as Shape[], this.classes);
+    return this.readers.obtain(columns.shapes, compileReader)(columns);
+  }
+
+  *decodeEach(batches: Iterable<Uint8Array>): Generator<unknown[]> {
+    for (const batch of batches) yield this.decode(batch);
+  }
+
+  encodeAll(records: Iterable<unknown>): Uint8Array[] {
+    const batches: Uint8Array[] = [];
+    const writer = new BatchWriter(this, "records", (batch) => batches.push(new Uint8Array(batch)));
+    for (const record of records) writer.append(record);
+    writer.flush();
+    return batches;
+  }
+
+  decodeAll(batches: Iterable<Uint8Array>, records: unknown[] = []): unknown[] {
+    for (const chunk of this.decodeEach(batches)) for (const record of chunk) records.push(record);
+    return records;
+  }
+
+  copy<T>(record: T): T {
+    return copyRecord(record, this.classes);
+  }
+
+  rowWriter(shapes: readonly Shape[]): RowWriter {
+    return this.writers.obtain(JSON.stringify(shapes), () => compileRowWriter(shapes, this.classes));
+  }
+}
+
+/**
+ * Cuts a stream of records, or of keys and values, into batches. It takes the shape of the first row and
+ * widens it when a row does not fit. It keeps no reference to anything that could still change.
+ */
+export class BatchWriter {
+  private readonly columns: Columns;
+  private shapes: readonly Shape[] = [];
+  private writeRow: RowWriter = () => false;
+  private rows = 0;
+
+  constructor(
+    private readonly codec: Codec,
+    private readonly of: "records" | "pairs",
+    private readonly emit: EmitBatch,
+    private readonly batchBytes = BATCH_BYTES,
+  ) {
+    this.columns = new Columns(codec.classes);
+  }
+
+  append(first: unknown, second?: unknown): void {
+    if (!this.writeRow(this.columns, first, second)) this.appendMisfit(first, second);
+    if (++this.rows === BATCH_ROWS || this.columns.bytes >= this.batchBytes) this.flush();
+  }
+
+  flush(): void {
+    if (this.rows > 0) this.emit(this.columns.encode(this.rows, JSON.stringify(this.shapes)), this.rows);
+    this.columns.clear();
+    this.rows = 0;
+  }
+
+  private appendMisfit(first: unknown, second: unknown): void {
+    this.flush();
+    const cells = this.of === "pairs" ? [first, second] : [first];
+    const own = cells.map((cell) => shapeOf(cell, this.codec.classes));
+    const widened = own.map((shape, index) => widen(this.shapes[index] ?? shape, shape));
+    // A getter may give another value each time, so that no shape but `any` is sure to fit.
+    for (const shapes of [widened, cells.map((): Shape => "any")]) {
+      this.shapes = shapes;
+      this.writeRow = this.codec.rowWriter(shapes);
+      if (this.writeRow(this.columns, first, second)) return;
+    }
+  }
+}

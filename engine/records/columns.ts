@@ -1,0 +1,150 @@
+import { deserialize, serialize } from "node:v8";
+import { crc32 } from "node:zlib";
+import type { ClassTable } from "./classes";
+import { copyRecord, setField, type Repair } from "./copy";
+import { hashKey } from "./keys";
+import { estimateSize } from "./size";
+
+/**
+ * A batch in the making. Whatever its shape, the values of its rows go, in order, to four columns: whole
+ * numbers (with booleans and lengths), other numbers, text, and all the rest.
+ */
+export class Columns {
+  ints = new Int32Array(64);
+  intCount = 0;
+  floats = new Float64Array(32);
+  floatCount = 0;
+  /** Appending makes a rope, so the characters are copied only once, when the batch is encoded. */
+  text = "";
+  otherCount = 0;
+  private others: unknown[] = [];
+  private otherBytes = 0;
+  private repairs: Repair[] = [];
+
+  constructor(private readonly classes: ClassTable) {}
+
+  get bytes(): number {
+    return 4 * this.intCount + 8 * this.floatCount + this.text.length + this.otherBytes;
+  }
+
+  growInts(): Int32Array {
+    const grown = new Int32Array(2 * this.ints.length);
+    grown.set(this.ints);
+    return (this.ints = grown);
+  }
+
+  growFloats(): Float64Array {
+    const grown = new Float64Array(2 * this.floats.length);
+    grown.set(this.floats);
+    return (this.floats = grown);
+  }
+
+  /** Copies the value at once, because its owner may change it before the batch is encoded. */
+  addOther(index: number, value: unknown): void {
+    this.others[index] = copyRecord(value, this.classes, this.repairs);
+    this.otherBytes += estimateSize(value);
+  }
+
+  /** The result is valid only until the next batch is encoded. */
+  encode(rows: number, shapes: string): Uint8Array {
+    const isWide = /[\u0100-\uffff]/.test(this.text);
+    const textBytes = this.text.length * (isWide ? 2 : 1);
+    this.others.length = this.otherCount;
+    const others = this.otherCount > 0 ? serialize([this.others, this.repairs]) : NOTHING;
+    const shapeBytes = Buffer.byteLength(shapes);
+    const counts = [rows, this.floatCount, this.intCount, textBytes, Number(isWide), shapeBytes];
+    const header = [...counts, Math.ceil(this.otherBytes), hashOfOthers(this.others)];
+    const at = offsetsOf(header);
+
+    const batch = scratchOf(Math.ceil((at.others + others.length) / 8) * 8);
+    new Uint32Array(batch.buffer, 0, HEADER_WORDS).set(header);
+    new Float64Array(batch.buffer, at.floats, this.floatCount).set(this.floats.subarray(0, this.floatCount));
+    new Int32Array(batch.buffer, at.ints, this.intCount).set(this.ints.subarray(0, this.intCount));
+    batch.write(this.text, at.text, isWide ? "utf16le" : "latin1");
+    batch.write(shapes, at.shapes);
+    batch.set(others, at.others);
+    batch.fill(0, at.others + others.length);
+    return batch;
+  }
+
+  clear(): void {
+    this.intCount = this.floatCount = this.otherCount = this.otherBytes = 0;
+    this.text = "";
+    this.others = [];
+    this.repairs = [];
+  }
+}
+
+export interface DecodedColumns {
+  readonly rows: number;
+  readonly shapes: string;
+  readonly ints: Int32Array;
+  readonly floats: Float64Array;
+  readonly text: string;
+  readonly others: readonly unknown[];
+}
+
+export function decodeColumns(batch: Uint8Array, classes: ClassTable): DecodedColumns {
+  const { buffer, byteOffset, length } = batch.byteOffset % 8 === 0 ? batch : new Uint8Array(batch);
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  const header = new Uint32Array(buffer, byteOffset, HEADER_WORDS);
+  const at = offsetsOf(header);
+  return {
+    rows: header[0]!,
+    shapes: bytes.toString("utf8", at.shapes, at.others),
+    floats: new Float64Array(buffer, byteOffset + at.floats, header[1]),
+    ints: new Int32Array(buffer, byteOffset + at.ints, header[2]),
+    text: bytes.toString(header[4] ? "utf16le" : "latin1", at.text, at.shapes),
+    others: header[6] === 0 ? [] : decodeOthers(bytes.subarray(at.others), classes),
+  };
+}
+
+/**
+ * A checksum and a size that depend only on a batch's records. Its bytes will not do: V8 serializes one
+ * value in several ways, according to how it happens to be held.
+ */
+export function contentOf(batch: Uint8Array): { fingerprint: number; weight: number } {
+  const header = new Uint32Array(batch.buffer, batch.byteOffset, HEADER_WORDS);
+  const { others } = offsetsOf(header);
+  return { fingerprint: crc32(batch.subarray(0, others)), weight: others + header[6]! };
+}
+
+/** Rows, floats, ints, text bytes, whether text is UTF-16, shape bytes, and the size and hash of the others. */
+const HEADER_WORDS = 8;
+const NOTHING = new Uint8Array(0);
+
+type Section = "floats" | "ints" | "text" | "shapes" | "others";
+
+function offsetsOf(header: ArrayLike<number>): Record<Section, number> {
+  const floats = 4 * HEADER_WORDS;
+  const ints = floats + 8 * header[1]!;
+  const text = ints + 4 * header[2]!;
+  const shapes = text + header[3]!;
+  return { floats, ints, text, shapes, others: shapes + header[5]! };
+}
+
+function hashOfOthers(others: readonly unknown[]): number {
+  try {
+    return hashKey(others);
+  } catch {
+    // Records that contain themselves have no hash.
+    return 0;
+  }
+}
+
+const scratch = Buffer.allocUnsafeSlow(512 * 1024);
+
+function scratchOf(length: number): Buffer {
+  return length <= scratch.length ? scratch.subarray(0, length) : Buffer.allocUnsafeSlow(length);
+}
+
+function decodeOthers(bytes: Uint8Array, classes: ClassTable): unknown[] {
+  // Decoded byte arrays are views of their input, which must not be the cache's own memory.
+  const [others, repairs] = deserialize(Buffer.from(new Uint8Array(bytes).buffer)) as [unknown[], Repair[]];
+  for (const [target, classId, fields] of repairs) {
+    for (const name in fields) setField(target, name, fields[name]);
+    if (classId !== undefined)
+      Object.setPrototypeOf(target, classId === null ? null : classes.prototypeOf(classId));
+  }
+  return others;
+}
