@@ -4,6 +4,9 @@ import type { LineageJob, LineageNode, Site } from "./graph";
 /** The `node:diagnostics_channel` on which the engine publishes each `RunEvent`, synchronously. */
 export const EVENT_CHANNEL = "stagelight:events";
 
+/** Nothing is published here. While it has a subscriber, events carry samples, hot keys and counts for each RDD. */
+export const FACTS_CHANNEL = "stagelight:facts";
+
 /** Environment variables through which a launcher overrides a job's own options. */
 export const OVERRIDES = { master: "STAGELIGHT_MASTER", memory: "STAGELIGHT_MEMORY" } as const;
 

@@ -1,0 +1,232 @@
+// The workers' halves of the actions: each turns a partition into a few records for the driver.
+import { randomUUID } from "node:crypto";
+import { PermanentError } from "../errors";
+import { openPart, type WriteSpec } from "../formats";
+import { seededRandom } from "../random";
+import { BatchWriter } from "../records/codec";
+import { keysEqual } from "../records/keys";
+import { compareKeys } from "../records/order";
+import { preview } from "../records/preview";
+import { addToMoments, addToSketch, bucketOf, emptySketch, noMoments } from "../statistics";
+import { Gauge } from "./gauge";
+import { Heap } from "./operators/heap";
+import { isThenable, PartitionCall } from "./operators/partition-function";
+import type { Place } from "./place";
+import type { ActionOutput, TaskActionName } from "./program";
+import { wait, type Stream, type Work } from "./stream";
+import type { Task, UserFunction } from "./task";
+
+export function* runAction(records: Stream, output: ActionOutput): Work {
+  const { task } = records;
+  const place = task.newPlace(["job", output.job, 0, task.spec.partition], output.closure);
+  const writer = new BatchWriter(task.codec, "records", (batch) => {
+    task.metrics.bytesOut += batch.length;
+    task.host.emit(0, batch);
+  });
+  const gauge = new Gauge(task.memory.largestResult, 0);
+  const give = (result: unknown): void => {
+    if (gauge.add(result)) throw resultTooLarge(gauge.limit);
+    writer.append(result);
+  };
+
+  const counted = records.counted(place);
+  const each = (f: (record: unknown) => boolean | void): Work => counted.drain({ kind: "records", place, f });
+  const action = ACTIONS[output.action] as Action<unknown[], unknown>;
+  try {
+    yield* action(
+      { task, place, records: counted, each, give },
+      task.closure(output.closure),
+      output.parameters,
+    );
+    writer.flush();
+  } catch (error) {
+    throw task.blame(error, place);
+  }
+  task.metrics.recordsOut = place.records;
+  task.resultSize = gauge.bytes;
+}
+
+export function resultTooLarge(limit: number): Error {
+  return new PermanentError(
+    `The result is larger than maxResultSize (${Math.round(limit / 2 ** 20)} MB in memory). Use take, ` +
+      `toLocalIterator or a save action, or give the Context a higher maxResultSize.`,
+  );
+}
+
+interface Partition {
+  readonly task: Task;
+  readonly place: Place;
+  readonly records: Stream;
+  /** Calls `f` with each record, until it returns true. */
+  readonly each: (f: (record: unknown) => boolean | void) => Work;
+  /** Adds to what the driver gets. */
+  readonly give: (result: unknown) => void;
+}
+
+type Action<Args = [], Parameters = undefined> = (
+  partition: Partition,
+  args: Args,
+  parameters: Parameters,
+) => Work;
+
+const collect: Action = ({ each, give }) => each(give);
+
+const count: Action = function* ({ each, place, give }) {
+  yield* each(() => false);
+  give(place.records);
+};
+
+const take: Action<[], number> = ({ each, place, give }, _, wanted) =>
+  each((record) => {
+    give(record);
+    return place.records >= wanted;
+  });
+
+/** The records at some indexes, which are listed for each partition in rising order. */
+const pick: Action<[], Map<number, number[]>> = ({ each, place, give }, _, indexes) => {
+  const wanted = indexes.get(place.partition)!.toReversed();
+  return each((record) => {
+    for (; wanted.at(-1) === place.records - 1; wanted.pop()) give(record);
+    return wanted.length === 0;
+  });
+};
+
+const lookup: Action<[unknown]> = ({ records, place, give }, [wanted]) =>
+  records.drain({
+    kind: "pairs",
+    place,
+    f: (key, value) => (keysEqual(key, wanted) ? give(value) : undefined),
+  });
+
+const reduce: Action<[UserFunction]> = function* ({ task, place, each, give }, [f]) {
+  const merge = task.placed(place, f);
+  let total: unknown;
+  yield* each((record) => {
+    const merged = place.records === 1 ? record : merge(total, task.keep(record));
+    // `f` may change its first argument, which must therefore not be a record that others can see.
+    total = merged === record ? task.codec.copy(record) : merged;
+  });
+  if (place.records > 0) give(total);
+};
+
+const aggregate: Action<[unknown, UserFunction]> = function* ({ task, place, records, give }, [zero, add]) {
+  const state = { value: task.codec.copy(zero) };
+  yield* records.drain({ kind: "fold", place, f: task.placed(place, add), state });
+  give(state.value);
+};
+
+/** The first `count` records in order of key, each as `[key, record]`. */
+const best: Action<[UserFunction?], { count: number; sign: number }> = function* (
+  partition,
+  [keyOf],
+  { count, sign },
+) {
+  const { task, place, records, give } = partition;
+  type Entry = { key: unknown; record: unknown; arrival: number };
+  const worstFirst = (a: Entry, b: Entry): number =>
+    sign * compareKeys(b.key, a.key) || b.arrival - a.arrival;
+  const heap = new Heap(worstFirst);
+  const offer = (key: unknown, record: unknown): void => {
+    const isFull = heap.items.length === count;
+    if (isFull && sign * compareKeys(key, heap.top!.key) >= 0) return;
+    const entry = { key: task.keep(key), record: task.keep(record), arrival: place.records };
+    if (isFull) heap.replaceTop(entry);
+    else heap.push(entry);
+  };
+  if (keyOf) yield* records.apply("keyBy", place, keyOf).drain({ kind: "pairs", place, f: offer });
+  else yield* partition.each((record) => offer(record, record));
+  for (const { key, record } of heap.items.sort(worstFirst).reverse()) give([key, record]);
+};
+
+const foreach: Action<[UserFunction]> = function* ({ task, place, records }, [f]) {
+  const call = task.placed(place, f);
+  for (const chunk of records.feed()) {
+    if (chunk instanceof Promise) {
+      yield chunk;
+      continue;
+    }
+    for (const record of chunk) {
+      const blame = (error: unknown): never => {
+        throw task.blame(error, place, record);
+      };
+      try {
+        const result = call(record);
+        if (isThenable(result)) yield Promise.resolve(result).catch(blame);
+      } catch (error) {
+        blame(error);
+      }
+    }
+  }
+};
+
+const foreachPartition: Action<[UserFunction]> = function* ({ task, place, records }, [f]) {
+  yield* (yield* PartitionCall.prepare(task, place, [records])).run(f);
+};
+
+const sum: Action = function* ({ each, give }) {
+  const total = new Float64Array(1);
+  yield* each((record) => void (total[0]! += asNumber(record)));
+  give(total[0]);
+};
+
+const stats: Action = function* ({ each, give }) {
+  const moments = noMoments();
+  yield* each((record) => addToMoments(moments, asNumber(record)));
+  give(moments);
+};
+
+const histogram: Action<[], number[]> = function* ({ each, give }, _, edges) {
+  const counts = new Array<number>(edges.length - 1).fill(0);
+  yield* each((record) => {
+    const bucket = bucketOf(asNumber(record), edges);
+    if (bucket >= 0) counts[bucket]!++;
+  });
+  give(counts);
+};
+
+const sketch: Action<[], number> = function* ({ each, give }, _, relativeError) {
+  const registers = emptySketch(relativeError);
+  yield* each((record) => addToSketch(registers, record));
+  give(registers);
+};
+
+/** Gives `[records in the partition, an even sample of their keys]`. The arguments are those of the sort. */
+const sampleKeys: Action<unknown[], number> = function* ({ task, place, records, give }, [keyOf], size) {
+  const random = seededRandom(place.partition);
+  const keys: unknown[] = [];
+  // Reservoir sampling by Li's method, which draws how many records to skip and not a number for each.
+  let threshold = 1;
+  let nextTaken = 1;
+  const offer = (key: unknown): void => {
+    if (place.records < nextTaken) return;
+    keys[keys.length < size ? keys.length : Math.floor(random() * size)] = task.codec.copy(key);
+    if (keys.length === size) threshold *= (1 - random()) ** (1 / size);
+    nextTaken += 1 + (threshold < 1 ? Math.floor(Math.log(1 - random()) / Math.log1p(-threshold)) : 0);
+  };
+  const pairs = typeof keyOf === "function" ? records.apply("keyBy", place, keyOf as UserFunction) : records;
+  yield* pairs.drain({ kind: "pairs", place, f: offer });
+  give([place.records, keys]);
+};
+
+/** Writes a file of its own in the staging folder, and gives its path. */
+const save: Action<[WriteSpec], string> = function* ({ task, place, each, give }, [spec], staging) {
+  const path = `${staging}/attempt-${place.partition}-${randomUUID()}`;
+  const part = yield* wait(openPart(task.host.fileSystem, path, spec));
+  let isFinished = false;
+  task.defer(() => isFinished || part.abandon());
+  yield* each((record) => part.write(record));
+  task.metrics.bytesOut += yield* wait(part.finish());
+  isFinished = true;
+  give(path);
+};
+
+function asNumber(record: unknown): number {
+  if (typeof record !== "number")
+    throw new PermanentError(`This action needs numbers, but got ${preview(record)}.`);
+  return record;
+}
+
+const ACTIONS = {
+  ...{ collect, count, take, pick, lookup, reduce, aggregate, best, foreach, foreachPartition },
+  ...{ sum, stats, histogram, sketch, sampleKeys, save },
+} satisfies Record<TaskActionName, Action<never, never>>;

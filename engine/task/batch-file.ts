@@ -1,0 +1,55 @@
+import { closeSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { PermanentError, StagelightError } from "../errors";
+import { crc32 } from "node:zlib";
+
+/** Scratch data that is gone or fails its checksum. It can be computed again. */
+export class DamagedDataError extends StagelightError {}
+
+/** A scratch file of batches, one after another. Where each lies is kept in memory, by its owner. */
+export class BatchFile {
+  private descriptor: number | undefined;
+  private length = 0;
+  private buffer = new Uint8Array(0);
+
+  constructor(readonly path: string) {}
+
+  /** Returns the batch's offset. */
+  append(batch: Uint8Array): number {
+    try {
+      if (this.descriptor === undefined) {
+        // A cleaner of temporary files may have taken the whole folder.
+        mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+        this.descriptor = openSync(this.path, "wx+", 0o600);
+      }
+      writeFileSync(this.descriptor, batch);
+    } catch (cause) {
+      throw new PermanentError(
+        `Cannot write scratch data to ${dirname(this.path)}: ${(cause as Error).message}. ` +
+          `Make room there, or give the Context another tempDir.`,
+        { cause },
+      );
+    }
+    this.length += batch.length;
+    return this.length - batch.length;
+  }
+
+  /** The result is valid only until the next read. */
+  read(offset: number, length: number, checksum: number): Uint8Array {
+    if (this.buffer.length < length) this.buffer = new Uint8Array(2 * length);
+    const batch = this.buffer.subarray(0, length);
+    try {
+      this.descriptor ??= openSync(this.path, "r");
+      if (readSync(this.descriptor, batch, 0, length, offset) === length && crc32(batch) === checksum)
+        return batch;
+    } catch (cause) {
+      throw new DamagedDataError(`The scratch file ${this.path} cannot be read.`, { cause });
+    }
+    throw new DamagedDataError(`The scratch file ${this.path} is damaged.`);
+  }
+
+  close(): void {
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    this.descriptor = undefined;
+  }
+}

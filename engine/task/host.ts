@@ -1,0 +1,32 @@
+import type { FileSystem } from "../formats/contract";
+import type { SourceData } from "./program";
+
+/** What a task needs from whoever schedules it. A batch that is passed either way is valid only until the next. */
+export interface TaskHost {
+  readonly fileSystem: FileSystem;
+  sourceData(node: number, partition: number): SourceData;
+  /** What the map tasks wrote for one partition of `node`, in the order of the map partitions. */
+  readShuffle(node: number, input: number, partition: number): ShuffleInput;
+  /** Whether a partition needs no computing. */
+  hasStored(node: number, partition: number): boolean;
+  readStored(node: number, partition: number): Iterable<Uint8Array>;
+  /** Where to keep a partition, if it is to be kept. Once it is closed, `readStored` gives it. */
+  store(node: number, partition: number): BatchStore | undefined;
+  /** The task's output. `target` is the partition of the shuffle's reader, or 0 for an action's result. */
+  emit(target: number, batch: Uint8Array): void;
+  /** A new path in a private folder, for a file that the task will remove again. */
+  spillPath(): string;
+  /** A child process must not outlive a task that is killed. */
+  trackProcess(pid: number, isRunning: boolean): void;
+}
+
+export interface ShuffleInput {
+  /** The sum of the batches' weights, from `contentOf`. */
+  readonly weight: number;
+  readonly batches: Iterable<Uint8Array>;
+}
+
+export interface BatchStore {
+  write(batch: Uint8Array): void;
+  close(): void;
+}

@@ -1,0 +1,246 @@
+// What each transformation does to records. Whether its inputs are shuffled is the planner's business.
+import { PermanentError, StagelightError } from "../../errors";
+import type { OperatorName } from "../../plan/operators";
+import { poisson, seededRandom } from "../../random";
+import { KeyTable } from "../../records/key-table";
+import { compareKeys } from "../../records/order";
+import { asPair, type Pair } from "../../records/pair";
+import { preview } from "../../records/preview";
+import type { RowKind } from "../fuse";
+import type { Place } from "../place";
+import type { NodeProgram } from "../program";
+import { Stream, type Feed } from "../stream";
+import type { Task, UserFunction } from "../task";
+import { reducer, type Combiner } from "./combine";
+import { group } from "./group";
+import { join, type JoinKind } from "./join";
+import { mapAsync } from "./map-async";
+import { cartesian, zip } from "./pairing";
+import { mapPartition } from "./partition-function";
+import { pipe } from "./pipe";
+import { sortPairs } from "./sort";
+
+/** One evaluation of an operator. `args` are the call's arguments, without RDDs and partitioners. */
+export interface Step<Args> {
+  readonly task: Task;
+  readonly node: NodeProgram;
+  readonly place: Place;
+  readonly args: Args;
+}
+
+export interface Implementation<Args = unknown[]> {
+  /** Turns an input into the pairs that are brought together. It runs before the shuffle, if there is one. */
+  toPairs?(input: Stream, step: Step<Args>, side: number): Stream;
+  /** Combines each key's values, on both sides of the shuffle. `run` then gets one input, already combined. */
+  combiner?(step: Step<Args>): Combiner;
+  /** Gets a stream for each parent partition that it reads. Without it, they follow one another. */
+  run?(inputs: readonly Stream[], step: Step<Args>): Stream;
+}
+
+type Callback = [UserFunction];
+
+const row = (kind: RowKind): Implementation<Callback> => ({
+  run: ([input], { place, args: [f] }) => input!.apply(kind, place, f),
+});
+
+/** A row operator whose function the engine makes, afresh for each partition. */
+const rowOf = <Args>(kind: RowKind, make: (step: Step<Args>) => UserFunction): Implementation<Args> => ({
+  run: ([input], step) => input!.apply(kind, step.place, make(step)),
+});
+
+/** An operator that takes its inputs whole. */
+const blocking = <Args>(
+  feed: (inputs: readonly Stream[], step: Step<Args>) => Feed,
+): Implementation<Args> => ({
+  run: (inputs, step) => Stream.after(inputs, blamed(step, feed(inputs, step))),
+});
+
+export function* blamed({ task, place }: Step<unknown>, feed: Feed): Feed {
+  try {
+    yield* feed;
+  } catch (error) {
+    throw task.blame(error, place);
+  }
+}
+
+const andThen = <Args>(
+  first: Implementation<Args>,
+  kind: RowKind,
+  f: UserFunction,
+): Implementation<Args> => ({
+  ...first,
+  run: (inputs, step) => (first.run?.(inputs, step) ?? inputs[0]!).apply(kind, step.place, f),
+});
+
+const joining = (kind: JoinKind): Implementation<[]> =>
+  blocking(([left, right], { place }) => join(left!, right!, kind, place));
+
+const grouping = blocking<unknown>((inputs, { place }) => group(inputs, place));
+const sorting = blocking<[boolean]>(([input], { place, args }) => sortPairs(input!, args[0] ?? true, place));
+const leftOnly = joining({ matches: false, leftOnly: true, rightOnly: false });
+
+const keyByCallback = (input: Stream, { place, args }: Step<[UserFunction, ...unknown[]]>): Stream =>
+  input.apply("keyBy", place, args[0]);
+
+/** Makes each record a key, with its side (1 or 2) as the value. */
+const keyByRecord = (input: Stream, { place }: Step<unknown>, side: number): Stream =>
+  input.apply("map", place, (record: unknown) => [record, side + 1]);
+
+const eitherSide = (): Combiner => reducer((a: number, b: number) => a | b);
+
+function fromZero({ task }: Step<unknown>, zero: unknown, add: UserFunction, merge: UserFunction): Combiner {
+  return { create: (value: unknown) => add(task.codec.copy(zero), value), add, merge };
+}
+
+const keyOf = (record: unknown): unknown => asPair(record)[0];
+const valueOf = (record: unknown): unknown => asPair(record)[1];
+
+function sample(
+  input: Stream,
+  place: Place,
+  withReplacement: boolean,
+  seed: number,
+  fractionOf: (record: unknown) => number,
+): Stream {
+  const random = seededRandom(seed, place.partition);
+  if (!withReplacement)
+    return input.apply("filter", place, (record: unknown) => random() < fractionOf(record));
+  return input.apply("flatMap", place, (record: unknown) =>
+    new Array<unknown>(poisson(random, fractionOf(record))).fill(record),
+  );
+}
+
+function fractionByKey(task: Task, fractions: readonly [unknown, number][]): (record: unknown) => number {
+  const keys = new KeyTable(task.codec.classes);
+  const byId: number[] = [];
+  for (const [key, fraction] of fractions) byId[keys.idOf(key, true)] = fraction;
+  return (record) => {
+    const fraction = byId[keys.idOf(keyOf(record), false)];
+    if (fraction !== undefined) return fraction;
+    throw new PermanentError(`sampleByKey was given no fraction for the key ${preview(keyOf(record))}.`);
+  };
+}
+
+function zipWithIndex([input]: readonly Stream[], { task, node, place }: Step<[]>): Stream {
+  const end = node.offsets![place.partition + 1]!;
+  let index = node.offsets![place.partition]!;
+  const indexed = input!.apply("map", place, (record: unknown) => [record, index++]);
+  function* checked(): Feed {
+    yield* indexed.feed();
+    if (index === end) return;
+    const message =
+      "zipWithIndex counted this partition's records first, and now there are more or fewer. " +
+      "Its input is not deterministic: give it a seed, or call checkpoint() on it.";
+    throw task.blame(new StagelightError(message), place);
+  }
+  return Stream.after([indexed], checked());
+}
+
+const implementations = {
+  map: row("map"),
+  filter: row("filter"),
+  flatMap: row("flatMap"),
+  keyBy: row("keyBy"),
+  mapValues: row("mapValues"),
+  flatMapValues: row("flatMapValues"),
+  keys: andThen({}, "map", keyOf),
+  values: andThen({}, "map", valueOf),
+  filterByRange: rowOf<[unknown, unknown]>(
+    "filter",
+    ({ args: [lower, upper] }) =>
+      (record: unknown) =>
+        compareKeys(lower, keyOf(record)) <= 0 && compareKeys(keyOf(record), upper) <= 0,
+  ),
+
+  sample: {
+    run: ([input], { place, args: [withReplacement, fraction, seed] }) =>
+      sample(input!, place, withReplacement, seed, () => fraction),
+  } satisfies Implementation<[boolean, number, number]>,
+  sampleByKey: {
+    run: ([input], { task, place, args: [withReplacement, fractions, seed] }) =>
+      sample(input!, place, withReplacement, seed, fractionByKey(task, fractions)),
+  } satisfies Implementation<[boolean, [unknown, number][], number]>,
+  // Every split draws the same numbers and keeps its own band of them.
+  randomSplit: rowOf<[[number, number], number]>("filter", ({ place, args: [[from, to], seed] }) => {
+    const random = seededRandom(seed, place.partition);
+    return () => {
+      const drawn = random();
+      return from <= drawn && drawn < to;
+    };
+  }),
+
+  zipWithIndex: { run: zipWithIndex },
+  zipWithUniqueId: rowOf("map", ({ node, place }) => {
+    let index = 0;
+    return (record: unknown) => [record, place.partition + node.count * index++];
+  }),
+
+  mapAsync: {
+    run: ([input], { place, args: [f, concurrency] }) => mapAsync(input!, place, f, concurrency),
+  } satisfies Implementation<[UserFunction, number]>,
+  pipe: {
+    run: ([input], { place, args: [argv] }) => pipe(input!, place, argv),
+  } satisfies Implementation<[[string, ...string[]]]>,
+  mapPartitions: {
+    run: (inputs, { task, place, args: [f] }) => mapPartition(task, place, f, inputs),
+  } satisfies Implementation<Callback>,
+  mapPartitionsWithIndex: {
+    run: (inputs, { task, place, args: [f] }) => mapPartition(task, place, f, inputs, [place.partition]),
+  } satisfies Implementation<Callback>,
+  zipPartitions: {
+    run: (inputs, { task, place, args: [f] }) => mapPartition(task, place, f, inputs),
+  } satisfies Implementation<Callback>,
+  glom: blocking(function* ([input], { task, place }) {
+    const records: unknown[] = [];
+    yield* input!.drain({ kind: "records", place, f: (record) => void records.push(task.keep(record)) });
+    yield [records];
+  }),
+  zip: blocking(([left, right], { place }) => zip(left!, right!, place)),
+  cartesian: blocking(([left, right], { place }) => cartesian(left!, right!, place)),
+
+  union: {},
+  coalesce: {},
+  repartition: {},
+  partitionBy: {},
+
+  reduceByKey: { combiner: ({ args: [merge] }) => reducer(merge) } satisfies Implementation<Callback>,
+  foldByKey: {
+    combiner: (step) => fromZero(step, step.args[0], step.args[1], step.args[1]),
+  } satisfies Implementation<[unknown, UserFunction]>,
+  aggregateByKey: {
+    combiner: (step) => fromZero(step, ...step.args),
+  } satisfies Implementation<[unknown, UserFunction, UserFunction]>,
+  combineByKey: {
+    combiner: ({ args: [create, add, merge] }) => ({ create, add, merge }),
+  } satisfies Implementation<[UserFunction, UserFunction, UserFunction]>,
+  distinct: andThen({ toPairs: keyByRecord, combiner: eitherSide }, "map", keyOf),
+  intersection: andThen(
+    andThen({ toPairs: keyByRecord, combiner: eitherSide }, "filter", (pair: Pair) => pair[1] === 3),
+    "map",
+    keyOf,
+  ),
+
+  groupByKey: grouping,
+  cogroup: grouping,
+  groupBy: { ...grouping, toPairs: keyByCallback },
+
+  join: joining({ matches: true, leftOnly: false, rightOnly: false }),
+  leftOuterJoin: joining({ matches: true, leftOnly: true, rightOnly: false }),
+  rightOuterJoin: joining({ matches: true, leftOnly: false, rightOnly: true }),
+  fullOuterJoin: joining({ matches: true, leftOnly: true, rightOnly: true }),
+  subtractByKey: andThen(leftOnly, "mapValues", (sides: Pair) => sides[0]),
+  subtract: { ...andThen(leftOnly, "map", keyOf), toPairs: keyByRecord },
+
+  sortByKey: sorting,
+  repartitionAndSortWithinPartitions: sorting,
+  sortBy: {
+    ...andThen(
+      blocking<[UserFunction, boolean]>(([input], { place, args }) => sortPairs(input!, args[1], place)),
+      "map",
+      valueOf,
+    ),
+    toPairs: keyByCallback,
+  },
+} satisfies Record<OperatorName, Implementation<never>>;
+
+export const IMPLEMENTATIONS = implementations as Record<OperatorName, Implementation>;

@@ -1,0 +1,87 @@
+// Builds the stream of one partition from the stage's program.
+import { narrowParents } from "../plan/narrow-parents";
+import type { OperatorName } from "../plan/operators";
+import { BatchWriter } from "../records/codec";
+import type { BatchStore } from "./host";
+import { blamed, IMPLEMENTATIONS, type Step } from "./operators";
+import { combine, reducer } from "./operators/combine";
+import { openSource } from "./operators/sources";
+import type { Place } from "./place";
+import type { NodeProgram } from "./program";
+import { Stream, type Feed } from "./stream";
+import type { Task } from "./task";
+
+/** Nothing is computed until the stream is consumed. */
+export function openPartition(task: Task, id: number, partition: number): Stream {
+  const node = task.program.nodes.get(id)!;
+  const store = task.host.store(id, partition);
+  const isStored = (): boolean => task.host.hasStored(id, partition);
+  const newPlace = (): Place => task.newPlace(["rdd", id, 0, partition], node.closure);
+  if (!store && !isStored()) return compute(task, node, newPlace());
+
+  // Reading back what was just stored gives every job the same records, whether or not it computed them.
+  function* feed(): Feed {
+    if (!isStored()) yield* fill(store!, compute(task, node, newPlace()), newPlace());
+    yield* read(task, task.host.readStored(id, partition), "cache");
+  }
+  return new Stream(task, { feed: feed(), mayWait: () => !isStored() }).counted(newPlace());
+}
+
+export function stepOf(task: Task, node: NodeProgram, place: Place): Step<unknown[]> {
+  return { task, node, place, args: task.closure(node.closure) };
+}
+
+function compute(task: Task, node: NodeProgram, place: Place): Stream {
+  if (!(node.op in IMPLEMENTATIONS)) return openSource(task, node, place).counted(place);
+  const implementation = IMPLEMENTATIONS[node.op as OperatorName];
+  const step = stepOf(task, node, place);
+  const isShuffled = node.inputs.some(({ flow }) => flow === "shuffle");
+
+  const inputs: Stream[] = [];
+  for (const { input, partition } of narrowParents(node, place.partition)) {
+    const parent = openPartition(task, node.inputs[input]!.node, partition);
+    inputs.push(implementation.toPairs?.(parent, step, input) ?? parent);
+  }
+  node.inputs.forEach(({ flow }, input) => {
+    if (flow === "shuffle") inputs.splice(input, 0, openShuffle(task, node.id, input, place.partition));
+  });
+
+  const combiner = implementation.combiner?.(step);
+  if (combiner) {
+    // What comes out of a shuffle was already combined once, on the map side.
+    const combined = combine(concatenate(inputs), place, isShuffled ? reducer(combiner.merge) : combiner);
+    inputs.splice(0, Infinity, Stream.after([...inputs], blamed(step, combined)));
+  }
+  return (implementation.run?.(inputs, step) ?? concatenate(inputs)).counted(place);
+}
+
+function openShuffle(task: Task, node: number, input: number, partition: number): Stream {
+  const { weight, batches } = task.host.readShuffle(node, input, partition);
+  return Stream.decoded(task, read(task, batches, "shuffle"), weight);
+}
+
+function* read(task: Task, batches: Iterable<Uint8Array>, from: "shuffle" | "cache"): Generator<unknown[]> {
+  for (const batch of batches) {
+    const records = task.codec.decode(batch);
+    task.metrics.bytesIn += batch.length;
+    if (from === "shuffle") task.metrics.shuffleBytesIn += batch.length;
+    task.metrics.recordsIn += records.length;
+    yield records;
+  }
+}
+
+function* fill(store: BatchStore, records: Stream, place: Place): Feed {
+  const writer = new BatchWriter(records.task.codec, "records", (batch) => store.write(batch));
+  yield* records.drain({ kind: "records", place, f: (record) => writer.append(record) });
+  writer.flush();
+  store.close();
+}
+
+function concatenate(streams: readonly Stream[]): Stream {
+  if (streams.length === 1) return streams[0]!;
+  const parts = [...streams];
+  function* feed(): Feed {
+    for (const part of parts) yield* part.feed();
+  }
+  return Stream.after(parts, feed());
+}

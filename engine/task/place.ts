@@ -1,0 +1,45 @@
+import type { PartitionFacts, RecordSample } from "../plan/events";
+import { preview } from "../records/preview";
+import type { Scope } from "./program";
+
+const SAMPLED_PARTITIONS = 8;
+const SAMPLED_RECORDS = 6;
+
+/** One evaluation of one partition of an RDD, or of an action: what errors, counts and accumulators belong to. */
+export class Place {
+  records = 0;
+  readonly tallies = new Map<number, { additions: number; value: unknown }>();
+  private readonly samples: RecordSample[] = [];
+
+  constructor(
+    readonly scope: Scope,
+    /** Tells apart the functions that run here, so that each set gets generated code of its own. */
+    readonly closure: string | undefined,
+  ) {}
+
+  get node(): number | undefined {
+    return this.scope[0] === "rdd" ? this.scope[1] : undefined;
+  }
+
+  get partition(): number {
+    return this.scope[3];
+  }
+
+  get wantsSamples(): boolean {
+    return this.partition < SAMPLED_PARTITIONS && this.samples.length < SAMPLED_RECORDS;
+  }
+
+  sample(record: unknown): void {
+    if (this.wantsSamples) this.samples.push(sampleOf(record));
+  }
+
+  facts(): PartitionFacts {
+    const facts = { node: this.scope[1], partition: this.partition, records: this.records };
+    return this.samples.length > 0 ? { ...facts, samples: this.samples } : facts;
+  }
+}
+
+export function sampleOf(record: unknown): RecordSample {
+  const text = preview(record);
+  return Array.isArray(record) && record.length === 2 ? { text, key: preview(record[0]) } : { text };
+}

@@ -1,0 +1,129 @@
+// What the driver tells a worker to do, and what it hears back. All of it survives `v8.serialize`.
+import type { PortableError } from "../closure";
+import type { Split } from "../formats/contract";
+import type { TaskMetrics } from "../plan/events";
+import type { Flow } from "../plan/graph";
+import type { OperatorName } from "../plan/operators";
+
+/** What all tasks of a stage share. */
+export interface Program {
+  readonly id: number;
+  /** The RDDs that its tasks may compute or read from the cache. */
+  readonly nodes: ReadonlyMap<number, NodeProgram>;
+  /** The RDD whose partitions the tasks compute. */
+  readonly head: number;
+  readonly output: ShuffleOutput | ActionOutput;
+  /** The digests of the closures that it uses. */
+  readonly closures: readonly string[];
+  /** The digest of each broadcast that those use, by its id. */
+  readonly broadcasts: ReadonlyMap<number, string>;
+  readonly memory: TaskMemory;
+  /** Whether someone wants samples and counts for each RDD. */
+  readonly isWatched: boolean;
+  readonly hasAccumulators: boolean;
+}
+
+export interface TaskMemory {
+  /** What one table, sort or set of shuffle buffers may hold before it spills. */
+  readonly allowance: number;
+  /** What one group may take, since a group cannot be spilled. */
+  readonly largestGroup: number;
+  readonly largestResult: number;
+}
+
+export type SourceKind = "records" | "range" | "files" | "custom";
+
+export interface NodeProgram {
+  readonly id: number;
+  readonly op: OperatorName | SourceKind;
+  /** The digest of the call's arguments, other than RDDs and partitioners. */
+  readonly closure: string | undefined;
+  readonly count: number;
+  readonly inputs: readonly { readonly node: number; readonly flow: Flow; readonly count: number }[];
+  /** For `zipWithIndex`: the index of each partition's first record, and last the total. */
+  readonly offsets?: readonly number[];
+}
+
+export interface ShuffleOutput {
+  readonly kind: "shuffle";
+  /** The RDD that will read the shuffle, and which of its inputs this is. */
+  readonly reader: NodeProgram;
+  readonly input: number;
+  readonly routing: Routing;
+}
+
+/** How a record finds its partition. A range's closure holds its bounds, a custom one's the partitioner. */
+export type Routing =
+  { readonly kind: "hash" | "round-robin" } | { readonly kind: "range" | "custom"; readonly closure: string };
+
+export interface ActionOutput {
+  readonly kind: "action";
+  readonly action: TaskActionName;
+  readonly job: number;
+  readonly closure: string | undefined;
+  /** Plain data that the engine adds to the user's arguments. */
+  readonly parameters: unknown;
+}
+
+/** The workers' halves of the actions. Several actions share one. */
+export type TaskActionName =
+  | "collect"
+  | "count"
+  | "take"
+  | "pick"
+  | "lookup"
+  | "reduce"
+  | "aggregate"
+  | "best"
+  | "foreach"
+  | "foreachPartition"
+  | "stats"
+  | "sum"
+  | "histogram"
+  | "sketch"
+  | "sampleKeys"
+  | "save";
+
+/** What a source needs to compute one partition. A user's own source needs nothing. */
+export type SourceData =
+  | { readonly batches: readonly Uint8Array[] }
+  | { readonly splits: readonly Split[] }
+  | { readonly start: number; readonly step: number; readonly from: number; readonly to: number }
+  | undefined;
+
+export interface TaskSpec {
+  readonly program: number;
+  readonly partition: number;
+  /** From 0. */
+  readonly attempt: number;
+}
+
+export interface TaskReport {
+  readonly metrics: TaskMetrics;
+  /** Batches of `Tally` records. */
+  readonly tallies: readonly Uint8Array[];
+  /** Roughly the heap that the action's result will take on the driver. */
+  readonly resultSize: number;
+}
+
+/**
+ * Who added to an accumulator: an RDD or a job, and which partition of it. `part` is 0 for an RDD's
+ * own work, and `1 + input` for what it does to an input before that is shuffled.
+ */
+export type Scope = [owner: "rdd" | "job", id: number, part: number, partition: number];
+
+/** What one evaluation of a scope added to one accumulator. */
+export type Tally = [accumulator: number, scope: Scope, additions: number, value: unknown];
+
+/** The engine's own accumulator. */
+export const SKIPPED_RECORDS = -1;
+
+export interface TaskFailure {
+  readonly error: PortableError;
+  /** Whether another attempt would only repeat it. */
+  readonly isPermanent: boolean;
+  /** The RDD whose code failed, or none if it was the action's. */
+  readonly node?: number;
+  readonly partition: number;
+  readonly record?: string;
+}

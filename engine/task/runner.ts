@@ -1,0 +1,130 @@
+import { createRebuilder, describeError } from "../closure";
+import type { Handle, Library, Rebuilder, Rebuilt, Shipped } from "../closure/contract";
+import { PermanentError } from "../errors";
+import { Codec } from "../records/codec";
+import { WorkerAccumulator, type Merge } from "../shared/accumulator";
+import { BroadcastHandle } from "../shared/broadcast";
+import { PerWorkerHandle, type Recipe } from "../shared/per-worker";
+import { runAction } from "./actions";
+import type { Delivery } from "./delivery";
+import type { TaskHost } from "./host";
+import { openPartition } from "./pipeline";
+import type { Program, Tally, TaskFailure, TaskReport, TaskSpec } from "./program";
+import { writeShuffle } from "./shuffle";
+import { finish } from "./stream";
+import { Task } from "./task";
+
+export type TaskOutcome = { readonly report: TaskReport } | { readonly failure: TaskFailure };
+
+/** A worker of either back end: it holds what the driver has delivered, and runs one task at a time. */
+export class TaskRunner {
+  private readonly rebuilder: Rebuilder;
+  private readonly codec: Codec;
+  private readonly programs = new Map<number, Program>();
+  private readonly shipped = new Map<string, Shipped>();
+  private readonly rebuilt = new Map<string, Rebuilt>();
+  private readonly broadcasts = new Map<number, BroadcastHandle<unknown>>();
+  private readonly perWorkerValues = new Map<number, PerWorkerHandle<unknown>>();
+  private undefinedClasses: Shipped[] = [];
+
+  constructor(library: Library, locateModule?: (path: string) => string) {
+    this.rebuilder = createRebuilder(library, (handle) => this.revive(handle), locateModule);
+    this.codec = new Codec(this.rebuilder.classes);
+  }
+
+  receive({ program, closures, classes, keptPrograms, obsoleteClosures }: Delivery): void {
+    this.programs.set(program.id, program);
+    for (const id of this.programs.keys()) if (!keptPrograms.includes(id)) this.programs.delete(id);
+    for (const closure of closures) this.shipped.set(closure.digest, closure);
+    for (const digest of obsoleteClosures) {
+      this.shipped.delete(digest);
+      this.rebuilt.delete(digest);
+    }
+    this.undefinedClasses.push(...classes);
+  }
+
+  async run(spec: TaskSpec, host: TaskHost): Promise<TaskOutcome> {
+    const task = (Task.current = new Task(
+      spec,
+      this.programs.get(spec.program)!,
+      host,
+      this.codec,
+      this.rebuilt,
+    ));
+    try {
+      await this.load(task.program);
+      const { head, output } = task.program;
+      const records = openPartition(task, head, spec.partition);
+      await finish(output.kind === "shuffle" ? writeShuffle(records, output) : runAction(records, output));
+      await task.cleanUp();
+      for (const digest of digestsOf(task.program)) this.rebuilt.get(digest)!.assertUnchanged();
+      return { report: this.reportOf(task) };
+    } catch (error) {
+      const failure = this.failureOf(error);
+      await task.cleanUp().catch(() => undefined);
+      // The task may have changed what it captured.
+      for (const digest of digestsOf(task.program)) this.rebuilt.delete(digest);
+      return { failure };
+    } finally {
+      for (const broadcast of this.broadcasts.values()) broadcast.value = undefined;
+      Task.current = undefined;
+    }
+  }
+
+  /** Describes an error as a failure of the running task. */
+  failureOf(error: unknown): TaskFailure {
+    const task = Task.current;
+    const culprit = task?.culprit?.error === error ? task?.culprit : undefined;
+    return {
+      error: describeError(error, this.codec.classes),
+      isPermanent: error instanceof PermanentError,
+      node: culprit ? culprit.place.node : task?.program.head,
+      partition: culprit?.place.partition ?? task?.spec.partition ?? 0,
+      record: culprit?.record,
+    };
+  }
+
+  private async load(program: Program): Promise<void> {
+    if (this.undefinedClasses.length > 0) await this.rebuilder.defineClasses(this.undefinedClasses);
+    this.undefinedClasses = [];
+    for (const digest of digestsOf(program)) {
+      if (!this.rebuilt.has(digest))
+        this.rebuilt.set(digest, await this.rebuilder.rebuild(this.shipped.get(digest)!));
+    }
+    for (const [id, digest] of program.broadcasts) this.broadcast(id).value = this.rebuilt.get(digest)!.value;
+  }
+
+  private revive({ kind, id, payload }: Handle): unknown {
+    if (kind === "accumulator") return new WorkerAccumulator(id, payload as Merge<unknown> | undefined);
+    if (kind === "broadcast") return this.broadcast(id);
+    if (!this.perWorkerValues.has(id))
+      this.perWorkerValues.set(id, new PerWorkerHandle(payload as Recipe<unknown>));
+    return this.perWorkerValues.get(id);
+  }
+
+  private broadcast(id: number): BroadcastHandle<unknown> {
+    if (!this.broadcasts.has(id))
+      this.broadcasts.set(id, new BroadcastHandle(id, undefined, refuseUnpersist));
+    return this.broadcasts.get(id)!;
+  }
+
+  private reportOf({ places, program, metrics, resultSize }: Task): TaskReport {
+    const tallies = places.flatMap(({ scope, tallies }) =>
+      Array.from(tallies, ([id, { additions, value }]): Tally => [id, scope, additions, value]),
+    );
+    if (program.isWatched) {
+      metrics.partitions = places
+        .filter(({ scope }) => scope[0] === "rdd" && scope[2] === 0)
+        .map((place) => place.facts());
+    }
+    return { metrics, tallies: this.codec.encodeAll(tallies), resultSize };
+  }
+}
+
+function digestsOf(program: Program): string[] {
+  return [...program.broadcasts.values(), ...program.closures];
+}
+
+function refuseUnpersist(): never {
+  throw new PermanentError("Only the driver can unpersist a broadcast.");
+}

@@ -1,0 +1,43 @@
+import type { ShuffleFacts } from "../plan/events";
+import { preview } from "../records/preview";
+import { sampleOf } from "./place";
+
+const SHOWN_MOVES = 12;
+const REPORTED_KEYS = 4;
+/** When this many keys have been seen, the rare ones are forgotten. */
+const TRACKED_KEYS = 512;
+/** Primes, so that data with a round period is not always sampled at the same phase. */
+const STRIDES = [1, 7, 61, 509, 4093];
+const SAMPLES_PER_STRIDE = 128;
+
+/** Looks at a thinning sample of a shuffle's records, for the panel's partition view and for finding skew. */
+export class ShuffleWatch {
+  private readonly moves: ShuffleFacts["moves"] = [];
+  private readonly keys = new Map<string, { key: string; to: number; records: number }>();
+  private samples = 0;
+  private stride = 1;
+
+  /** Returns how many records to let pass before the next call. */
+  see(record: unknown, to: number, key?: [unknown]): number {
+    if (this.moves.length < SHOWN_MOVES) this.moves.push({ ...sampleOf(record), to });
+    if (key) this.count(preview(key[0]), to);
+    this.stride = STRIDES[Math.min(Math.floor(++this.samples / SAMPLES_PER_STRIDE), STRIDES.length - 1)]!;
+    return this.stride;
+  }
+
+  facts(records: number[], bytes: number[]): ShuffleFacts {
+    return { records, bytes, moves: this.moves, hotKeys: this.commonest().slice(0, REPORTED_KEYS) };
+  }
+
+  private count(key: string, to: number): void {
+    const entry = this.keys.get(key) ?? { key, to, records: 0 };
+    entry.records += this.stride;
+    this.keys.set(key, entry);
+    if (this.keys.size < TRACKED_KEYS) return;
+    for (const rare of this.commonest().slice(TRACKED_KEYS / 2)) this.keys.delete(rare.key);
+  }
+
+  private commonest(): ShuffleFacts["hotKeys"] {
+    return [...this.keys.values()].sort((a, b) => b.records - a.records);
+  }
+}

@@ -1,0 +1,114 @@
+// The map side of a shuffle: deals a partition's records out among the partitions of its reader.
+import { OPERATORS, type Operator, type OperatorName } from "../plan/operators";
+import { BatchWriter } from "../records/codec";
+import { IMPLEMENTATIONS } from "./operators";
+import { combineBeforeShuffle } from "./operators/combine";
+import { stepOf } from "./pipeline";
+import type { Place } from "./place";
+import type { ShuffleOutput } from "./program";
+import {
+  customPartition,
+  hashPartition,
+  inheritedRangePartition,
+  rangePartition,
+  type CustomRouting,
+  type Ranges,
+} from "./routing";
+import { ShuffleWatch } from "./shuffle-watch";
+import { batchBytesFor } from "./spill";
+import type { Stream, Work } from "./stream";
+import type { Task } from "./task";
+
+export function* writeShuffle(records: Stream, output: ShuffleOutput): Work {
+  const { task } = records;
+  const { reader, input, routing } = output;
+  const place = task.newPlace(["rdd", reader.id, 1 + input, task.spec.partition], reader.closure);
+  const step = stepOf(task, reader, place);
+  const implementation = IMPLEMENTATIONS[reader.op as OperatorName];
+  const pairs = implementation.toPairs?.(records, step, input) ?? records;
+  const combiner = implementation.combiner?.(step);
+
+  const of = routing.kind === "round-robin" ? "records" : "pairs";
+  const writer = new ShuffleWriter(task, reader.count, of, routerFor(task, output, place));
+  const write = (first: unknown, second?: unknown): void => writer.write(first, second);
+  try {
+    if (combiner) yield* combineBeforeShuffle(pairs, place, combiner, write);
+    else yield* pairs.drain({ kind: of, place, f: write });
+    writer.close();
+  } catch (error) {
+    throw task.blame(error, place);
+  }
+}
+
+function routerFor(task: Task, { reader, routing }: ShuffleOutput, place: Place): (key: unknown) => number {
+  const { count } = reader;
+  switch (routing.kind) {
+    case "hash":
+      return (key) => hashPartition(key, count);
+    case "round-robin": {
+      // Each task starts elsewhere, so that many short partitions do not all fill the first few.
+      let next = hashPartition(task.spec.partition, count);
+      return () => (next = (next + 1) % count);
+    }
+    case "range": {
+      const [ranges] = task.closure<[Ranges]>(routing.closure);
+      const sorts = (OPERATORS[reader.op as OperatorName] as Operator).helperJob === "sampling";
+      return sorts
+        ? (key) => rangePartition(key, ranges)
+        : (key) => inheritedRangePartition(key, ranges, count);
+    }
+    case "custom": {
+      const [partitioner] = task.closure<[CustomRouting]>(routing.closure);
+      return task.placed(place, (key: unknown) => customPartition(key, partitioner, count));
+    }
+  }
+}
+
+class ShuffleWriter {
+  private readonly writers: (BatchWriter | undefined)[];
+  private readonly records: number[];
+  private readonly bytes: number[];
+  private readonly watch: ShuffleWatch | undefined;
+  /** Counts down to the next record that the watch sees; without a watch it starts past that point. */
+  private untilSample: number;
+
+  constructor(
+    private readonly task: Task,
+    count: number,
+    private readonly of: "records" | "pairs",
+    private readonly route: (key: unknown) => number,
+  ) {
+    this.writers = new Array<undefined>(count).fill(undefined);
+    this.records = new Array<number>(count).fill(0);
+    this.bytes = new Array<number>(count).fill(0);
+    this.watch = task.program.isWatched ? new ShuffleWatch() : undefined;
+    this.untilSample = this.watch ? 1 : 0;
+  }
+
+  write(first: unknown, second: unknown): void {
+    const target = this.route(first);
+    (this.writers[target] ??= this.writerFor(target)).append(first, second);
+    if (--this.untilSample !== 0) return;
+    this.untilSample =
+      this.of === "pairs"
+        ? this.watch!.see([first, second], target, [first])
+        : this.watch!.see(first, target);
+  }
+
+  close(): void {
+    for (const writer of this.writers) writer?.flush();
+    if (this.watch) this.task.metrics.shuffle = this.watch.facts(this.records, this.bytes);
+  }
+
+  private writerFor(target: number): BatchWriter {
+    const { task } = this;
+    const emit = (batch: Uint8Array, rows: number): void => {
+      task.host.emit(target, batch);
+      this.records[target]! += rows;
+      this.bytes[target]! += batch.length;
+      task.metrics.recordsOut += rows;
+      task.metrics.bytesOut += batch.length;
+    };
+    return new BatchWriter(task.codec, this.of, emit, batchBytesFor(task, this.writers.length));
+  }
+}
