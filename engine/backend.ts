@@ -1,0 +1,89 @@
+// What the driver asks of a back end: this machine's threads, or Spark.
+import type { FileSystem } from "./formats/contract";
+import type { CacheUse, TaskMetrics } from "./plan/events";
+import type { Flow, StorageLevelName } from "./plan/graph";
+import type { ClassTable } from "./records/classes";
+import type { Bundle } from "./task/delivery";
+import type { SourceData, TaskFailure, TaskMemory, TaskReport } from "./task/program";
+
+export interface BackendOptions {
+  readonly master: string;
+  /** In bytes, as is `maxResultSize`. */
+  readonly memory: number;
+  readonly maxResultSize: number;
+  readonly tempDir: string;
+  readonly sparkConf: Readonly<Record<string, string>>;
+  readonly classes: ClassTable;
+}
+
+export interface Backend {
+  readonly parallelism: number;
+  readonly fileSystem: FileSystem;
+  readonly taskMemory: TaskMemory;
+  /** Settles only when none of the run's tasks is still going. */
+  run(run: Run): Promise<void>;
+  /** Makes the stored partitions of an RDD, which are all there, durable: its lineage is about to be cut. */
+  secureCheckpoint(rdd: PlannedRdd): void;
+  unpersist(rdd: PlannedRdd): void;
+  releaseBroadcast(id: number): void;
+  cacheUse(): CacheUse[];
+  /** Closes the workers' `perWorker` values. With none open it schedules nothing, so the process can end. */
+  closeWorkerValues(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** An RDD whose layout is settled. */
+export interface PlannedRdd {
+  readonly id: number;
+  readonly count: number;
+  /** Empty once a checkpoint has cut the lineage. */
+  readonly inputs: readonly PlannedInput[];
+  readonly storage: StorageLevelName | undefined;
+  /** The object that the user's program holds, for as long as it does. */
+  readonly handle: WeakRef<object> | undefined;
+  sourceData(partition: number): SourceData;
+  preferredLocations(partition: number): string[];
+}
+
+export interface PlannedInput {
+  readonly rdd: PlannedRdd;
+  readonly flow: Flow;
+  /** The partitions of `rdd`. */
+  readonly count: number;
+}
+
+export interface StagePlan {
+  readonly head: PlannedRdd;
+  /** The shuffle that it writes. The run's last stage has none. */
+  readonly feeds?: { readonly rdd: PlannedRdd; readonly input: number };
+}
+
+/** The workers' half of an action, on some partitions of an RDD. A job is one or several of these. */
+export interface Run {
+  readonly target: PlannedRdd;
+  readonly partitions: readonly number[];
+  /** The same object for runs whose results are combined, and so must come from one version of the data. */
+  readonly consistency: object;
+  readonly signal: AbortSignal;
+  readonly observer: RunObserver;
+  /** `rdds` are those that the stage's tasks may compute or read from the cache. */
+  bundle(stage: StagePlan, rdds: Iterable<PlannedRdd>): Bundle;
+  /** Takes the report of a task whose work counts, with its result if it is of the last stage. It may throw. */
+  accept(partition: number, report: TaskReport, result: readonly Uint8Array[] | undefined): void;
+  /** The error that the user should see for a failure. */
+  explain(stage: StagePlan, failure: TaskFailure): Error;
+}
+
+export interface RunObserver {
+  /** The stages that have work to do; the others of the lineage are skipped. */
+  planned(stages: readonly StagePlan[]): void;
+  stageStarted(stage: StagePlan, tasks: number): void;
+  stageEnded(stage: StagePlan): void;
+  taskStarted(stage: StagePlan, partition: number, attempt: number, worker: number): TaskObserver;
+}
+
+export interface TaskObserver {
+  ended(metrics: TaskMetrics): void;
+  /** Without an error, it was stopped or its work was no longer wanted. */
+  failed(error?: Error): void;
+}

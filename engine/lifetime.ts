@@ -1,0 +1,57 @@
+// Cleaning up when the process ends, with one set of listeners however many contexts there are.
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+const exitHooks = new Set<() => void>();
+const idleHooks = new Set<() => void>();
+let signalGuards = 0;
+
+/** Runs `hook` when the process exits, unless the returned function is called first. */
+export function atExit(hook: () => void): () => void {
+  return listen("exit", exitHooks, hook, runExitHooks);
+}
+
+/** Runs `hook` whenever the program has nothing left to do. It may start more work. */
+export function whenIdle(hook: () => void): () => void {
+  return listen("beforeExit", idleHooks, hook, runIdleHooks);
+}
+
+/**
+ * Until the returned function is called, a signal that would end the process runs the exit hooks first.
+ * This is only for times when the driver waits: with a listener, Ctrl-C could not end a loop on the driver.
+ */
+export function guardSignals(): () => void {
+  if (signalGuards++ === 0) for (const signal of SIGNALS) process.on(signal, onSignal);
+  return () => {
+    if (--signalGuards === 0) for (const signal of SIGNALS) process.off(signal, onSignal);
+  };
+}
+
+function listen(
+  event: "exit" | "beforeExit",
+  hooks: Set<() => void>,
+  hook: () => void,
+  runAll: () => void,
+): () => void {
+  if (hooks.size === 0) process.prependListener(event as "exit", runAll);
+  hooks.add(hook);
+  return () => {
+    if (hooks.delete(hook) && hooks.size === 0) process.off(event, runAll);
+  };
+}
+
+function runExitHooks(): void {
+  for (const hook of exitHooks) hook();
+}
+
+function runIdleHooks(): void {
+  for (const hook of idleHooks) hook();
+}
+
+function onSignal(signal: NodeJS.Signals): void {
+  // The program's own listener decides whether it ends.
+  if (process.listenerCount(signal) > 1) return;
+  runExitHooks();
+  process.off(signal, onSignal);
+  process.kill(process.pid, signal);
+}

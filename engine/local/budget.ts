@@ -1,0 +1,38 @@
+import { totalmem } from "node:os";
+import type { TaskMemory } from "../task/program";
+
+const MEGABYTE = 2 ** 20;
+/** The rest is for the garbage between collections, the user's own objects, and other programs. */
+const DEFAULT_SHARE = 1 / 4;
+/** A worker's heap beyond its tables: code, broadcasts and what callbacks hold. */
+const HEAP_HEADROOM = 768 * MEGABYTE;
+/** However small the budget, groups of this size are allowed. */
+const LEAST_GROUP_LIMIT = 64 * MEGABYTE;
+/** Larger tables gain nothing, and come near the lengths that V8 allows an array. */
+const LARGEST_ALLOWANCE = 1024 * MEGABYTE;
+
+/** How the one `memory` option is shared out. */
+export interface Budget {
+  /** For shuffle output and the cache, in memory that all threads share. */
+  readonly poolBytes: number;
+  readonly heapBytes: number;
+  readonly task: Omit<TaskMemory, "largestResult">;
+}
+
+export function defaultMemory(): number {
+  return Math.floor(DEFAULT_SHARE * machineMemory());
+}
+
+/** Half is the pool's. Each thread gets an equal part of the rest, for the tables at the two ends of its task. */
+export function shareOut(memory: number, threads: number): Budget {
+  const largestGroup = Math.max(LEAST_GROUP_LIMIT, memory / threads);
+  return {
+    poolBytes: Math.min(memory, machineMemory()) / 2,
+    heapBytes: HEAP_HEADROOM + 2 * largestGroup,
+    task: { allowance: Math.min(LARGEST_ALLOWANCE, memory / 2 / threads / 2), largestGroup },
+  };
+}
+
+function machineMemory(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity);
+}

@@ -1,0 +1,96 @@
+// Decides what leaves the store, and when. Where a block lives never changes a result, only the time it takes.
+import { Session } from "node:inspector";
+import { DamagedDataError } from "../task/batch-file";
+import type { Output, Slot } from "./outputs";
+import type { BlockStore } from "./store";
+
+/** The latest outputs are never dropped: a loop's next round needs them, and would otherwise redo every round. */
+const PROTECTED_OUTPUTS = 8;
+/** Shuffle output is written and read about once, so it leaves the rest of the pool to the cache. */
+const SHUFFLE_SHARE = 1 / 2;
+/** How much output that is probably finished with may be kept, as a share of the pool. */
+const RETIRED_SHARE = 1 / 4;
+/** The room to make for a block of unknown size, as a share of the pool. */
+const GUESSED_SHARE = 1 / 8;
+const LEAST_BYTES_BETWEEN_COLLECTIONS = 8 * 2 ** 20;
+
+export class Eviction {
+  private bytesAfterCollection = 0;
+
+  constructor(
+    private readonly store: BlockStore,
+    private readonly threads: number,
+  ) {}
+
+  /** Makes room for a task to fill `slot`, and returns how much memory it may take; `undefined` if it should not try. */
+  admit(slot: Slot): number | undefined {
+    const { store } = this;
+    const { kind, largestBlock } = slot.output;
+    if (kind === "DISK_ONLY" || kind === "checkpoint") return 0;
+    const wanted = this.threads * (slot.bytes || largestBlock) || GUESSED_SHARE * store.pool.bytes;
+    const lacksRoom = (bytes: number): boolean => store.pool.bytes - store.memoryBytes < bytes;
+    if (lacksRoom(wanted)) for (const output of this.retired()) if (lacksRoom(wanted)) this.drop(output);
+    if (kind === "shuffle") return Math.max(0, SHUFFLE_SHARE * store.pool.bytes - store.shuffleMemoryBytes);
+
+    if (lacksRoom(wanted)) {
+      const idle = [...store.outputs.values()].filter((output) => !output.isInUse);
+      const shufflesFirst = idle.sort((a, b) => Number(b.kind === "shuffle") - Number(a.kind === "shuffle"));
+      for (const other of shufflesFirst.flatMap((output) => output.slots))
+        if (lacksRoom(wanted)) this.evict(other);
+    }
+    // A partition that is known not to fit would only be written and thrown away again.
+    return kind === "MEMORY_ONLY" && slot.fingerprint === undefined && lacksRoom(slot.bytes)
+      ? undefined
+      : Infinity;
+  }
+
+  /** Keeps a long loop from piling up the output of its past rounds, in memory or on disk. */
+  trim(): void {
+    const { store } = this;
+    let allowed = RETIRED_SHARE * store.pool.bytes;
+    if (store.memoryBytes + store.diskBytes > allowed) {
+      for (const output of this.retired().reverse()) {
+        allowed -= output.bytesIn("memoryBytes") + output.bytesIn("diskBytes");
+        if (allowed < 0) this.drop(output);
+      }
+    }
+    this.findDroppedRdds();
+  }
+
+  /** Old shuffles, and the caches of RDDs that only a lineage still refers to; the least recently used first. */
+  private retired(): Output[] {
+    const isDroppable = ({ kind, handle }: Output): boolean =>
+      kind === "shuffle" || (kind !== "checkpoint" && handle?.deref() === undefined);
+    return [...this.store.outputs.values()]
+      .filter((output) => output.filled > 0)
+      .slice(0, -PROTECTED_OUTPUTS)
+      .filter((output) => !output.isInUse && isDroppable(output));
+  }
+
+  private drop(output: Output): void {
+    for (const slot of output.slots) this.store.drop(slot);
+  }
+
+  private evict(slot: Slot): void {
+    if (slot.output.kind === "MEMORY_ONLY") return this.store.drop(slot);
+    try {
+      this.store.moveToDisk(slot);
+    } catch (error) {
+      if (!(error instanceof DamagedDataError)) throw error;
+      this.store.drop(slot);
+    }
+  }
+
+  /** The driver allocates little, so left to itself it might never notice that the program has dropped an RDD. */
+  private findDroppedRdds(): void {
+    const { pool, memoryBytes, diskBytes } = this.store;
+    const bytes = memoryBytes + diskBytes;
+    this.bytesAfterCollection = Math.min(this.bytesAfterCollection, bytes);
+    const step = Math.max(LEAST_BYTES_BETWEEN_COLLECTIONS, RETIRED_SHARE * pool.bytes, bytes / 4);
+    if (bytes - this.bytesAfterCollection < step) return;
+    this.bytesAfterCollection = bytes;
+    const session = new Session();
+    session.connect();
+    session.post("HeapProfiler.collectGarbage", () => setImmediate(() => session.disconnect()));
+  }
+}

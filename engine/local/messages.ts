@@ -1,0 +1,56 @@
+// What the driver and its worker threads say to each other.
+import type { PortableError } from "../closure";
+import type { Delivery } from "../task/delivery";
+import type { SourceData, TaskFailure, TaskReport, TaskSpec } from "../task/program";
+import type { Block, BlockSlice } from "./block";
+import type { SharedPages } from "./page-pool";
+
+export interface WorkerSetup {
+  readonly pages: SharedPages;
+  /** How many bytes of printed text the driver has yet to write. */
+  readonly unprinted: Int32Array;
+}
+
+/** Maps are keyed by `partitionKey`. */
+export interface LocalTask extends TaskSpec {
+  /** From 1. It owns the task's pages, and starts the names of its files. */
+  readonly id: number;
+  readonly scratch: string;
+  readonly sources: ReadonlyMap<string, SourceData>;
+  readonly shuffles: ReadonlyMap<string, readonly BlockSlice[]>;
+  readonly stored: ReadonlyMap<string, BlockSlice>;
+  /** The partitions to cache, each with the memory that it may take. */
+  readonly toStore: ReadonlyMap<string, number>;
+  /** The memory that its shuffle output may take, if it writes a shuffle. */
+  readonly shuffleMemory: number | undefined;
+}
+
+export function partitionKey(rdd: number, partition: number, input?: number): string {
+  return `${rdd}:${partition}:${input ?? ""}`;
+}
+
+export interface TaskSuccess {
+  readonly type: "succeeded";
+  readonly report: TaskReport;
+  readonly stored: ReadonlyMap<string, Block>;
+  /** A map task's block, or an action's result. */
+  readonly output: Block | Uint8Array[];
+}
+
+export type TaskEnd =
+  | TaskSuccess
+  /** `damagedFile` is set if the failure was in reading a block. */
+  | { readonly type: "failed"; readonly failure: TaskFailure; readonly damagedFile?: string }
+  | { readonly type: "stopped" };
+
+export type ToWorker =
+  | { readonly type: "run"; readonly task: LocalTask; readonly delivery: Delivery | undefined }
+  | { readonly type: "close" };
+
+export type FromWorker =
+  | { readonly type: "ended"; readonly end: TaskEnd; readonly hasOpenValues: boolean }
+  /** The thread is about to exit, for this reason. */
+  | { readonly type: "dying"; readonly failure: TaskFailure }
+  | { readonly type: "print"; readonly stream: "stdout" | "stderr"; readonly bytes: Uint8Array }
+  | { readonly type: "process"; readonly pid: number; readonly isRunning: boolean }
+  | { readonly type: "closed"; readonly error?: PortableError };

@@ -1,0 +1,63 @@
+import type { PlannedRdd } from "../backend";
+import type { StorageLevelName } from "../plan/graph";
+import type { Block } from "./block";
+
+/** Stands for one version of some data. It is withdrawn when a recomputation turns out to differ. */
+export interface Stamp {
+  isCurrent: boolean;
+}
+
+/** One partition of an output. It remembers what it held, and what that was made from, after its block is gone. */
+export class Slot {
+  block: Block | undefined;
+  fingerprint: number | undefined;
+  /** The size of its last block, kept or not. */
+  bytes = 0;
+  madeFrom: readonly Stamp[] = [];
+  stamp: Stamp = { isCurrent: true };
+  /** Whether a running task is computing it. */
+  isBusy = false;
+
+  constructor(readonly output: Output) {}
+}
+
+/** The map side of one shuffle, or the cached partitions of one RDD. */
+export class Output {
+  readonly slots: readonly Slot[];
+  readonly rddId: number;
+  readonly handle: WeakRef<object> | undefined;
+  /** A reducer reads every slot, so a shuffle has one stamp for them all. */
+  stamp: Stamp = { isCurrent: true };
+  filled = 0;
+  /** How many stages have yet to use it. */
+  pins = 0;
+  /** How many running tasks read it. Until none does, dropped blocks wait in `dropped`. */
+  readers = 0;
+  dropped: Block[] = [];
+  /** The largest block so far, as a guess at the next. */
+  largestBlock = 0;
+
+  /** It must not hold `rdd` itself, which is to be collected once the program has dropped it. */
+  constructor(
+    readonly key: string,
+    public kind: "shuffle" | "checkpoint" | StorageLevelName,
+    rdd: PlannedRdd,
+    partitions: number,
+  ) {
+    this.slots = Array.from({ length: partitions }, () => new Slot(this));
+    this.rddId = rdd.id;
+    this.handle = rdd.handle;
+  }
+
+  get isComplete(): boolean {
+    return this.filled === this.slots.length;
+  }
+
+  get isInUse(): boolean {
+    return this.pins > 0 || this.readers > 0;
+  }
+
+  bytesIn(place: "memoryBytes" | "diskBytes"): number {
+    return this.slots.reduce((bytes, slot) => bytes + (slot.block?.[place] ?? 0), 0);
+  }
+}

@@ -1,0 +1,65 @@
+export const PAGE_BYTES = 8 * 1024;
+
+/** What each thread needs to share one pool. */
+export interface SharedPages {
+  readonly memory: SharedArrayBuffer;
+  /** For each page, the id of the task that claimed it, or 0. */
+  readonly owners: Int32Array;
+}
+
+/** Some pages that follow one another. */
+export interface Extent {
+  readonly start: number;
+  readonly pages: number;
+}
+
+/**
+ * Shared memory that is reused by hand, because the garbage collector would let dropped buffers pile up.
+ * It takes no locks, so a thread can be killed at any point; what it had claimed is found by its owner.
+ */
+export class PagePool {
+  constructor(readonly shared: SharedPages) {}
+
+  /** The operating system backs a page only once it is touched, so a large pool costs nothing until it is used. */
+  static create(bytes: number): PagePool {
+    const pages = Math.floor(bytes / PAGE_BYTES);
+    const owners = new Int32Array(new SharedArrayBuffer(4 * pages));
+    return new PagePool({ memory: new SharedArrayBuffer(pages * PAGE_BYTES), owners });
+  }
+
+  get bytes(): number {
+    return this.shared.memory.byteLength;
+  }
+
+  /** Claims at least `least` pages and at most `most`. The lowest are taken, since those are already backed. */
+  claim(least: number, most: number, owner: number): Extent | undefined {
+    const { owners } = this.shared;
+    for (let start = owners.indexOf(0); start >= 0;) {
+      let end = start;
+      while (
+        end - start < most &&
+        end < owners.length &&
+        Atomics.compareExchange(owners, end, 0, owner) === 0
+      )
+        end++;
+      if (end - start >= least) return { start, pages: end - start };
+      this.release({ start, pages: end - start });
+      start = owners.indexOf(0, end + 1);
+    }
+    return undefined;
+  }
+
+  release({ start, pages }: Extent): void {
+    for (let page = start; page < start + pages; page++) Atomics.store(this.shared.owners, page, 0);
+  }
+
+  releaseAllOf(owner: number): void {
+    const { owners } = this.shared;
+    for (let page = owners.indexOf(owner); page >= 0; page = owners.indexOf(owner, page))
+      Atomics.store(owners, page, 0);
+  }
+
+  view(offset: number, length: number): Uint8Array {
+    return new Uint8Array(this.shared.memory, offset, length);
+  }
+}

@@ -1,0 +1,120 @@
+import type { PlannedRdd, Run, StagePlan } from "../backend";
+import { StagelightError } from "../errors";
+import type { Bundle } from "../task/delivery";
+import type { Output } from "./outputs";
+import type { BlockStore } from "./store";
+import { trace } from "./trace";
+
+/** One stage's part in one run. */
+export class StageRun {
+  /** The partitions that are not done, running ones too. */
+  remaining = new Set<number>();
+  readonly running = new Set<number>();
+  /** The shuffles that must be complete before it starts. */
+  needs = new Set<Output>();
+  rdds = new Set<PlannedRdd>();
+  bundle: Bundle | undefined;
+  hasStarted = false;
+  readonly launches = new Map<number, number>();
+  readonly failures = new Map<number, number>();
+  private pinned = new Set<Output>();
+
+  constructor(
+    readonly plan: StagePlan,
+    /** Where a map stage's blocks go. */
+    readonly output: Output | undefined,
+  ) {}
+
+  get isReady(): boolean {
+    for (const shuffle of this.needs) if (!shuffle.isComplete) return false;
+    return true;
+  }
+
+  /** Keeps exactly these outputs from being evicted on this stage's account. */
+  pin(outputs: Set<Output>): void {
+    for (const output of outputs) output.pins++;
+    for (const output of this.pinned) output.pins--;
+    this.pinned = outputs;
+  }
+}
+
+/** The stages that a run still has to do, given what is in the store. */
+export class RunPlan {
+  /** Parents come before their children. */
+  stages: StageRun[] = [];
+  readonly last: StageRun;
+  private readonly mapStages = new Map<Output, StageRun>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly store: BlockStore,
+  ) {
+    this.last = new StageRun({ head: run.target }, undefined);
+    this.last.remaining = new Set(run.partitions);
+  }
+
+  /** Works back from the missing results, so that after a loss only what is needed is redone. */
+  update(): void {
+    const before = this.stages;
+    const needed = new Set([this.last]);
+    for (const stage of needed) for (const parent of this.survey(stage)) needed.add(parent);
+    for (const stage of before) if (!needed.has(stage)) stage.remaining.clear();
+    const position = (stage: StageRun): number => stage.plan.feeds?.rdd.id ?? Number.MAX_SAFE_INTEGER;
+    this.stages = [...new Set([...before, ...needed])].sort((a, b) => position(a) - position(b));
+    this.run.observer.planned(this.stages.map((stage) => stage.plan));
+  }
+
+  /** Ends the stages that have nothing left to do. */
+  retireFinished(): void {
+    const isFinished = ({ remaining, running, output }: StageRun): boolean =>
+      running.size === 0 && (remaining.size === 0 || output?.isComplete === true);
+    for (const stage of this.stages.filter(isFinished)) {
+      stage.hasStarted = false;
+      stage.pin(new Set());
+      this.run.observer.stageEnded(stage.plan);
+    }
+    this.stages = this.stages.filter((stage) => !isFinished(stage));
+  }
+
+  release(): void {
+    for (const stage of [this.last, ...this.mapStages.values()]) stage.pin(new Set());
+    this.stages = [];
+  }
+
+  /** Notes what a stage's remaining tasks use, and returns the stages that must run before them. */
+  private survey(stage: StageRun): StageRun[] {
+    const { output, plan } = stage;
+    if (output)
+      stage.remaining = new Set(output.slots.flatMap((slot, partition) => (slot.block ? [] : [partition])));
+    const used = new Set(output ? [output] : []);
+    const parents: StageRun[] = [];
+    [stage.needs, stage.rdds, stage.bundle] = [new Set(), new Set(), undefined];
+    for (const partition of stage.remaining) {
+      const { rdds, shuffles, cached } = trace(this.store, plan.head, partition);
+      for (const rdd of rdds) stage.rdds.add(rdd);
+      for (const { slot } of cached) {
+        if (slot.output.kind === "checkpoint" && !slot.block) throw new StagelightError(CHECKPOINT_LOST);
+        used.add(slot.output);
+      }
+      for (const { rdd, input, output: shuffle } of shuffles) {
+        if (!stage.needs.has(shuffle) && !shuffle.isComplete)
+          parents.push(this.mapStage(rdd, input, shuffle));
+        stage.needs.add(shuffle);
+        used.add(shuffle);
+      }
+    }
+    stage.pin(used);
+    return parents;
+  }
+
+  private mapStage(rdd: PlannedRdd, input: number, output: Output): StageRun {
+    const stage =
+      this.mapStages.get(output) ??
+      new StageRun({ head: rdd.inputs[input]!.rdd, feeds: { rdd, input } }, output);
+    this.mapStages.set(output, stage);
+    return stage;
+  }
+}
+
+const CHECKPOINT_LOST =
+  "A checkpoint's file is lost or damaged. A checkpoint has no lineage to be computed from, so run the program again.";

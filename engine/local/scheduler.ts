@@ -1,0 +1,236 @@
+// Decides which task runs next, and what follows from each one's end. It has no threads, timers or clock of
+// its own: everything reaches it as a call, and is dealt with before that call returns.
+import type { Run, TaskObserver } from "../backend";
+import { StagelightError } from "../errors";
+import type { Bundle } from "../task/delivery";
+import { Attempt } from "./attempt";
+import type { Eviction } from "./eviction";
+import type { LocalTask, TaskEnd, TaskSuccess } from "./messages";
+import type { Slot, Stamp } from "./outputs";
+import { RunPlan, type StageRun } from "./run-plan";
+import type { BlockStore } from "./store";
+import { trace, type Trace } from "./trace";
+
+export const MAX_ATTEMPTS = 4;
+
+/** Whoever runs the tasks. It reports the end of each to `Scheduler.taskEnded`, later. */
+export interface Workers {
+  readonly hasFreeWorker: boolean;
+  /** Returns the number of the worker that took it. */
+  start(task: Omit<LocalTask, "scratch">, bundle: Bundle): number;
+  stop(task: number): void;
+}
+
+interface ActiveRun {
+  readonly run: Run;
+  readonly plan: RunPlan;
+  readonly tasks: Set<number>;
+  /** What its finished results were made from. */
+  readonly stamps: Set<Stamp>;
+  readonly losses: Map<Slot, number>;
+  readonly settle: () => void;
+  /** Set once it has failed and only waits for its tasks to stop. */
+  failure?: { readonly error: unknown };
+  lastServed: number;
+}
+
+interface RunningTask {
+  readonly active: ActiveRun;
+  readonly stage: StageRun;
+  readonly partition: number;
+  readonly attempt: Attempt;
+  readonly observer: TaskObserver;
+}
+
+export class Scheduler {
+  private readonly runs = new Set<ActiveRun>();
+  private readonly tasks = new Map<number, RunningTask>();
+  private readonly stampsOfResults = new WeakMap<object, Set<Stamp>>();
+  private lastTask = 0;
+
+  constructor(
+    private readonly store: BlockStore,
+    private readonly eviction: Eviction,
+    private readonly workers: Workers,
+  ) {}
+
+  get isIdle(): boolean {
+    return this.runs.size === 0 && this.tasks.size === 0;
+  }
+
+  submit(run: Run): Promise<void> {
+    return new Promise((resolve, reject) => {
+      run.signal.throwIfAborted();
+      const stamps = this.stampsOfResults.get(run.consistency) ?? new Set();
+      this.stampsOfResults.set(run.consistency, stamps);
+      const cancel = (): void => {
+        this.fail(active, run.signal.reason);
+        this.advance();
+      };
+      const settle = (): void => {
+        run.signal.removeEventListener("abort", cancel);
+        if (active.failure) reject(active.failure.error as Error);
+        else resolve();
+      };
+      const plan = new RunPlan(run, this.store);
+      const active: ActiveRun = {
+        run,
+        plan,
+        stamps,
+        settle,
+        tasks: new Set(),
+        losses: new Map(),
+        lastServed: 0,
+      };
+      run.signal.addEventListener("abort", cancel);
+      this.runs.add(active);
+      this.replan([active]);
+      this.advance();
+    });
+  }
+
+  /** Ends that come twice, or for a task that is unknown, are ignored. */
+  taskEnded(id: number, end: TaskEnd): void {
+    const task = this.tasks.get(id);
+    if (!task) return;
+    const { active, stage, partition } = task;
+    this.tasks.delete(id);
+    active.tasks.delete(id);
+    stage.running.delete(partition);
+    task.attempt.release();
+    if (end.type !== "succeeded" || active.failure) this.store.freeAllOf(id);
+
+    this.guarded(active, () => {
+      if (active.failure || end.type === "stopped") task.observer.failed();
+      else if (end.type === "succeeded") this.succeeded(task, end);
+      else this.failed(task, end);
+    });
+    this.advance();
+  }
+
+  /** To be called when blocks have left the store other than by eviction. */
+  blocksDropped(): void {
+    this.replan(this.runs);
+    this.advance();
+  }
+
+  private succeeded(
+    { active, stage, partition, attempt, observer }: RunningTask,
+    success: TaskSuccess,
+  ): void {
+    const { isCurrent, withdrewOthers } = attempt.commit(success);
+    if (isCurrent) {
+      stage.remaining.delete(partition);
+      observer.ended(success.report.metrics);
+    } else {
+      observer.failed();
+    }
+    const result = Array.isArray(success.output) ? success.output : undefined;
+    if (isCurrent && result) for (const stamp of attempt.stamps) active.stamps.add(stamp);
+    if (withdrewOthers) this.replan(this.runs);
+    if (isCurrent) active.run.accept(partition, success.report, result);
+  }
+
+  private failed(task: RunningTask, { failure, damagedFile }: TaskEnd & { type: "failed" }): void {
+    const { active, stage, partition } = task;
+    const error = active.run.explain(stage.plan, failure);
+    task.observer.failed(error);
+    if (damagedFile === undefined) {
+      if (failure.isPermanent || increment(stage.failures, partition) >= MAX_ATTEMPTS) throw error;
+      return;
+    }
+    // Damaged input is not the reader's fault, so it counts against the block.
+    const slot = task.attempt.slotOf(damagedFile);
+    if (!slot) return;
+    this.store.dropDamaged(slot);
+    this.replan(this.runs);
+    if (increment(active.losses, slot) >= MAX_ATTEMPTS) throw error;
+  }
+
+  private replan(runs: Iterable<ActiveRun>): void {
+    for (const active of runs) {
+      if (active.failure) continue;
+      this.guarded(active, () => {
+        for (const stamp of active.stamps) if (!stamp.isCurrent) throw new StagelightError(INDETERMINATE);
+        active.plan.update();
+      });
+    }
+  }
+
+  /** Gives each free worker a task, of the run that has the fewest going, and settles the runs that are over. */
+  private advance(): void {
+    for (const active of this.runs) if (!active.failure) active.plan.retireFinished();
+    this.eviction.trim();
+    const candidates = [...this.runs];
+    while (this.workers.hasFreeWorker && candidates.length > 0) {
+      const [active] = candidates.sort((a, b) => a.tasks.size - b.tasks.size || a.lastServed - b.lastServed);
+      if (!this.guarded(active!, () => this.launchNext(active!))) candidates.shift();
+    }
+    for (const active of this.runs) {
+      if (active.tasks.size > 0 || !(active.failure ?? active.plan.stages.length === 0)) continue;
+      this.runs.delete(active);
+      active.plan.release();
+      active.settle();
+    }
+  }
+
+  private launchNext(active: ActiveRun): boolean {
+    if (active.failure) return false;
+    for (const stage of active.plan.stages) {
+      if (!stage.isReady) continue;
+      for (const partition of stage.remaining) {
+        // Another run may have computed this block, or a cached one that it needs, or may be at it now.
+        const slot = stage.output?.slots[partition];
+        if (slot?.block) stage.remaining.delete(partition);
+        if (slot?.block || slot?.isBusy || stage.running.has(partition)) continue;
+        const found = trace(this.store, stage.plan.head, partition);
+        if (found.cached.some(({ slot }) => slot.isBusy)) continue;
+        this.launch(active, stage, partition, found);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private launch(active: ActiveRun, stage: StageRun, partition: number, found: Trace): void {
+    const { run } = active;
+    const bundle = (stage.bundle ??= run.bundle(stage.plan, stage.rdds));
+    if (!stage.hasStarted) run.observer.stageStarted(stage.plan, stage.remaining.size);
+    stage.hasStarted = true;
+
+    const id = (active.lastServed = ++this.lastTask);
+    const attempt = new Attempt(this.store, this.eviction, found, stage.output?.slots[partition]);
+    const spec = { program: bundle.program.id, partition, attempt: increment(stage.launches, partition) - 1 };
+    const worker = this.workers.start({ id, ...spec, ...attempt.data }, bundle);
+    const observer = run.observer.taskStarted(stage.plan, partition, spec.attempt, worker);
+    this.tasks.set(id, { active, stage, partition, attempt, observer });
+    active.tasks.add(id);
+    stage.running.add(partition);
+  }
+
+  /** Whatever goes wrong on one run's behalf fails that run alone. */
+  private guarded<T>(active: ActiveRun, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.fail(active, error);
+      return undefined;
+    }
+  }
+
+  private fail(active: ActiveRun, error: unknown): void {
+    if (active.failure) return;
+    active.failure = { error };
+    for (const id of active.tasks) this.workers.stop(id);
+  }
+}
+
+function increment<Key>(counts: Map<Key, number>, key: Key): number {
+  const count = (counts.get(key) ?? 0) + 1;
+  counts.set(key, count);
+  return count;
+}
+
+const INDETERMINATE =
+  "A partition had to be computed again and came out different, and part of this action's result was made from " +
+  "the old one. A function in the lineage is not deterministic: seed it, or call checkpoint() on its RDD.";

@@ -1,0 +1,161 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { PlannedRdd } from "../backend";
+import type { CacheUse } from "../plan/events";
+import { BlockWriter, readSlice, sliceOf, type Block } from "./block";
+import { Output, type Slot, type Stamp } from "./outputs";
+import type { PagePool } from "./page-pool";
+import type { Scratch } from "./scratch";
+
+/** The driver's book of all shuffle output and cached partitions, and of which were made from which. */
+export class BlockStore {
+  memoryBytes = 0;
+  shuffleMemoryBytes = 0;
+  diskBytes = 0;
+  /** The least recently used first. */
+  readonly outputs = new Map<string, Output>();
+  private readonly collected = new FinalizationRegistry<string>((key) => this.forget(key));
+  private movedBlocks = 0;
+
+  constructor(
+    readonly pool: PagePool,
+    private readonly scratch: Scratch,
+  ) {}
+
+  shuffleInto(rdd: PlannedRdd, input: number): Output {
+    const key = `shuffle ${rdd.id}.${input}`;
+    return this.outputs.get(key) ?? this.add(new Output(key, "shuffle", rdd, rdd.inputs[input]!.count), rdd);
+  }
+
+  cacheOf(rdd: PlannedRdd): Output | undefined {
+    if (!rdd.storage) return undefined;
+    const key = cacheKey(rdd);
+    const output = this.outputs.get(key) ?? this.add(new Output(key, rdd.storage, rdd, rdd.count), rdd);
+    // A cached RDD may since have been marked for a checkpoint, which must keep every partition.
+    if (output.kind !== "checkpoint") output.kind = rdd.storage;
+    return output;
+  }
+
+  touch(output: Output): void {
+    if (this.outputs.delete(output.key)) this.outputs.set(output.key, output);
+  }
+
+  /**
+   * Withdraws every slot whose new block differs from what it once held, and all that was made from those.
+   * Returns whether there was any.
+   */
+  withdrawChanged(blocks: readonly (readonly [Slot, Block])[]): boolean {
+    let stale = blocks
+      .filter(([slot, block]) => slot.fingerprint !== undefined && slot.fingerprint !== block.fingerprint)
+      .map(([slot]) => slot);
+    const hasChanged = stale.length > 0;
+    while (stale.length > 0) {
+      for (const slot of stale) this.withdraw(slot);
+      stale = [...this.outputs.values()]
+        .filter((output) => output.kind !== "checkpoint")
+        .flatMap((output) => output.slots.filter((slot) => slot.madeFrom.some((stamp) => !stamp.isCurrent)));
+    }
+    return hasChanged;
+  }
+
+  put(slot: Slot, block: Block, madeFrom: readonly Stamp[]): void {
+    const { output } = slot;
+    slot.bytes = block.memoryBytes + block.diskBytes;
+    output.largestBlock = Math.max(output.largestBlock, slot.bytes);
+    const hasOverflowed = output.kind === "MEMORY_ONLY" && block.diskBytes > 0;
+    if (slot.block || hasOverflowed || this.outputs.get(output.key) !== output) return this.free(block);
+    slot.block = block;
+    slot.fingerprint = block.fingerprint;
+    slot.madeFrom = madeFrom;
+    output.filled++;
+    this.count(output, block, 1);
+  }
+
+  drop(slot: Slot): void {
+    const { block, output } = slot;
+    if (!block) return;
+    slot.block = undefined;
+    output.filled--;
+    this.count(output, block, -1);
+    output.dropped.push(block);
+    this.freeDropped(output);
+  }
+
+  /** Drops a damaged block, and those beside it whose files are gone, so that one replanning covers them all. */
+  dropDamaged(slot: Slot): void {
+    this.drop(slot);
+    for (const other of slot.output.slots)
+      if (other.block?.file && !existsSync(other.block.file)) this.drop(other);
+  }
+
+  moveToDisk(slot: Slot): void {
+    const { block } = slot;
+    if (!block || block.memoryBytes === 0) return;
+    const slice = sliceOf(block);
+    const writer = new BlockWriter(this.pool, 0, join(this.scratch.path, `moved-${this.movedBlocks++}`), 0);
+    let at = 0;
+    for (const batch of readSlice(slice, this.pool)) writer.write(slice.batches[at++]!.target, batch);
+    this.drop(slot);
+    this.put(slot, { ...writer.close(), fingerprint: block.fingerprint }, slot.madeFrom);
+  }
+
+  freeDropped(output: Output): void {
+    if (output.readers === 0) for (const block of output.dropped.splice(0)) this.free(block);
+  }
+
+  free(block: Block): void {
+    for (const extent of block.extents) this.pool.release(extent);
+    if (block.file) rmSync(block.file, { force: true });
+  }
+
+  /** Frees what a task wrote before it failed or was killed. */
+  freeAllOf(task: number): void {
+    this.pool.releaseAllOf(task);
+    this.scratch.removeFilesOf(task);
+  }
+
+  unpersist(rdd: PlannedRdd): void {
+    this.forget(cacheKey(rdd));
+  }
+
+  cacheUse(): CacheUse[] {
+    return [...this.outputs.values()]
+      .filter((output) => output.kind !== "shuffle" && output.filled > 0)
+      .map((output) => ({
+        node: output.rddId,
+        partitions: output.filled,
+        memoryBytes: output.bytesIn("memoryBytes"),
+        diskBytes: output.bytesIn("diskBytes"),
+      }));
+  }
+
+  private add(output: Output, rdd: PlannedRdd): Output {
+    this.outputs.set(output.key, output);
+    this.collected.register(rdd, output.key);
+    return output;
+  }
+
+  private forget(key: string): void {
+    for (const slot of this.outputs.get(key)?.slots ?? []) this.drop(slot);
+    this.outputs.delete(key);
+  }
+
+  private withdraw(slot: Slot): void {
+    this.drop(slot);
+    slot.fingerprint = undefined;
+    slot.madeFrom = [];
+    const stamped = slot.output.kind === "shuffle" ? slot.output : slot;
+    stamped.stamp.isCurrent = false;
+    stamped.stamp = { isCurrent: true };
+  }
+
+  private count(output: Output, block: Block, sign: 1 | -1): void {
+    this.memoryBytes += sign * block.memoryBytes;
+    this.diskBytes += sign * block.diskBytes;
+    if (output.kind === "shuffle") this.shuffleMemoryBytes += sign * block.memoryBytes;
+  }
+}
+
+function cacheKey(rdd: PlannedRdd): string {
+  return `cache ${rdd.id}`;
+}

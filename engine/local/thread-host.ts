@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import { localFileSystem } from "../formats";
+import { DamagedDataError } from "../task/batch-file";
+import type { BatchStore, ShuffleInput, TaskHost } from "../task/host";
+import type { SourceData } from "../task/program";
+import type { TaskOutcome } from "../task/runner";
+import { BlockWriter, readSlice, sliceOf, type Block, type BlockSlice } from "./block";
+import { partitionKey, type LocalTask, type TaskEnd } from "./messages";
+import type { PagePool } from "./page-pool";
+
+/** Serves one task on a worker thread, from shared pages and scratch files. */
+export class ThreadHost implements TaskHost {
+  readonly fileSystem = localFileSystem;
+  private readonly stored = new Map<string, Block>();
+  private readonly writers: BlockWriter[] = [];
+  private readonly readers: Generator<Uint8Array>[] = [];
+  private readonly shuffleWriter: BlockWriter | undefined;
+  private readonly result: Uint8Array[] = [];
+  private damagedFile: string | undefined;
+  private files = 0;
+
+  constructor(
+    private readonly task: LocalTask,
+    private readonly pool: PagePool,
+    readonly trackProcess: TaskHost["trackProcess"],
+  ) {
+    this.shuffleWriter = task.shuffleMemory === undefined ? undefined : this.newWriter(task.shuffleMemory);
+  }
+
+  sourceData(node: number, partition: number): SourceData {
+    return this.task.sources.get(partitionKey(node, partition));
+  }
+
+  readShuffle(node: number, input: number, partition: number): ShuffleInput {
+    const slices = this.task.shuffles.get(partitionKey(node, partition, input))!;
+    const weight = slices.flatMap((slice) => slice.batches).reduce((sum, batch) => sum + batch.weight, 0);
+    return { weight, batches: this.reader(slices) };
+  }
+
+  readStored(node: number, partition: number): Iterable<Uint8Array> {
+    const key = partitionKey(node, partition);
+    const given = this.task.stored.get(key);
+    return given ? this.reader([given]) : this.reader([sliceOf(this.stored.get(key)!)], "own");
+  }
+
+  hasStored(node: number, partition: number): boolean {
+    const key = partitionKey(node, partition);
+    return this.task.stored.has(key) || this.stored.has(key);
+  }
+
+  store(node: number, partition: number): BatchStore | undefined {
+    const key = partitionKey(node, partition);
+    const memory = this.task.toStore.get(key);
+    if (memory === undefined) return undefined;
+    const writer = this.newWriter(memory);
+    return { write: (batch) => writer.write(0, batch), close: () => this.stored.set(key, writer.close()) };
+  }
+
+  emit(target: number, batch: Uint8Array): void {
+    if (this.shuffleWriter) this.shuffleWriter.write(target, batch);
+    else this.result.push(new Uint8Array(batch));
+  }
+
+  spillPath(): string {
+    return join(this.task.scratch, `${this.task.id}-${this.files++}`);
+  }
+
+  /** Closes every file, and says how the task ended. */
+  end(outcome: TaskOutcome): TaskEnd {
+    for (const reader of this.readers) reader.return(undefined);
+    if ("report" in outcome) {
+      return {
+        type: "succeeded",
+        ...outcome,
+        stored: this.stored,
+        output: this.shuffleWriter?.close() ?? this.result,
+      };
+    }
+    for (const writer of this.writers) writer.close();
+    return { type: "failed", ...outcome, damagedFile: this.damagedFile };
+  }
+
+  private newWriter(memory: number): BlockWriter {
+    const writer = new BlockWriter(this.pool, this.task.id, this.spillPath(), memory);
+    this.writers.push(writer);
+    return writer;
+  }
+
+  private reader(slices: readonly BlockSlice[], origin: "given" | "own" = "given"): Generator<Uint8Array> {
+    const reader = this.read(slices, origin);
+    this.readers.push(reader);
+    return reader;
+  }
+
+  private *read(slices: readonly BlockSlice[], origin: "given" | "own"): Generator<Uint8Array> {
+    for (const slice of slices) {
+      try {
+        yield* readSlice(slice, this.pool);
+      } catch (error) {
+        if (error instanceof DamagedDataError && origin === "given") this.damagedFile = slice.file;
+        throw error;
+      }
+    }
+  }
+}
