@@ -13,8 +13,9 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{editor,spark}/**"] },
+        test: { name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{browser,editor,spark}/**"] },
       },
+      { extends: true, test: { name: "browser", include: ["test/browser/**/*.test.ts"] } },
       {
         extends: true,
         test: { name: "spark", include: ["test/spark/**/*.test.ts"], fileParallelism: false },

@@ -1,0 +1,10 @@
+// The root of the engine's one bundle. The entries for `import`, `require` and worker threads are thin files over it.
+import * as publicNames from "./index";
+import { library } from "./library";
+import { serveTasks } from "./local/thread-main";
+
+export { publicNames };
+
+export function runWorkerThread(): void {
+  serveTasks(library());
+}

@@ -1,0 +1,96 @@
+import type { Backend, BackendOptions } from "../backend";
+import { createCapturer } from "../closure";
+import type { Capturer, Library } from "../closure/contract";
+import { StagelightError } from "../errors";
+import { atExit, whenIdle } from "../lifetime";
+import { LocalBackend } from "../local/backend";
+import { publish } from "../publish";
+import { Codec } from "../records/codec";
+import { closeOpenValues } from "../shared/per-worker";
+import { Task } from "../task/task";
+import { Announcer } from "./announcer";
+import type { Job } from "./job";
+import type { RddNode } from "./node";
+import { localThreads, settleOptions, type ContextOptions } from "./options";
+import type { RDD } from "./rdd";
+import { Routings } from "./routings";
+import { SharedVariables } from "./shared-variables";
+
+const drivers = new WeakMap<object, Driver>();
+let runningDrivers = 0;
+
+/** Everything behind one `Context`. */
+export class Driver {
+  readonly capturer: Capturer;
+  readonly codec: Codec;
+  readonly backend: Backend;
+  readonly shared: SharedVariables;
+  readonly routings: Routings;
+  readonly announcer = new Announcer();
+  readonly jobs = new Set<Job>();
+  private readonly unhooks: (() => void)[];
+  private stopping: Promise<void> | undefined;
+
+  constructor(
+    readonly context: object,
+    options: ContextOptions,
+    library: Library,
+    /** Makes the user's object for a node. */
+    readonly wrap: <T>(node: RddNode) => RDD<T>,
+  ) {
+    if (Task.current)
+      throw new StagelightError("A Context cannot be made inside a task. Jobs start on the driver.");
+    const settled = settleOptions(options);
+    this.capturer = createCapturer(library);
+    this.codec = new Codec(this.capturer.classes);
+    this.backend = startBackend({ ...settled, classes: this.capturer.classes });
+    this.shared = new SharedVariables(this.backend, this.capturer, this.codec);
+    this.routings = new Routings(this.capturer);
+    this.unhooks = [
+      atExit(() => this.announcer.atEnd()),
+      whenIdle(() => void this.backend.closeWorkerValues()),
+    ];
+    drivers.set(context, this);
+    runningDrivers++;
+    const { master, memory } = settled;
+    publish(() => ({ type: "context-started", master, memory, workers: this.backend.parallelism }));
+  }
+
+  assertRunning(): void {
+    if (this.stopping)
+      throw new StagelightError("This Context has been stopped. Await every action before stop().");
+  }
+
+  cancelJobs(message: string): void {
+    for (const job of [...this.jobs])
+      job.cancel(Object.assign(new StagelightError(message), { name: "CancelledError" }));
+  }
+
+  stop(): Promise<void> {
+    return (this.stopping ??= this.shutDown());
+  }
+
+  private async shutDown(): Promise<void> {
+    this.cancelJobs(
+      "The job was cancelled, because its Context was stopped. Await every action before stop().",
+    );
+    this.announcer.atEnd();
+    for (const unhook of this.unhooks) unhook();
+    try {
+      await Promise.all([this.backend.closeWorkerValues(), --runningDrivers === 0 && closeOpenValues()]);
+    } finally {
+      await this.backend.stop();
+    }
+  }
+}
+
+function startBackend(options: BackendOptions): Backend {
+  const threads = localThreads(options.master);
+  if (threads === undefined)
+    throw new StagelightError(`The master ${JSON.stringify(options.master)} is not a local one.`);
+  return new LocalBackend(threads, options);
+}
+
+export function driverOf(context: unknown): Driver | undefined {
+  return drivers.get(context as object);
+}

@@ -1,0 +1,207 @@
+import type { Run, StagePlan } from "../backend";
+import { captureSite, reviveError } from "../closure";
+import type { LazySite, Snapshot } from "../closure/contract";
+import { blame, StagelightError } from "../errors";
+import { guardSignals } from "../lifetime";
+import type { StageInfo } from "../plan/events";
+import { span } from "../plan/flows";
+import type { ActionName } from "../plan/operators";
+import { isWatched, publish } from "../publish";
+import { resultTooLarge } from "../task/actions";
+import type { Tally, TaskActionName, TaskFailure } from "../task/program";
+import type { Driver } from "./driver";
+import { failureOf, JobTrace, stagesOf } from "./job-trace";
+import { lineageOf, nodeOf, type RddNode } from "./node";
+import { prepareLineage } from "./prepare";
+import { previewResult } from "./result-preview";
+import { bundleStage, ship, shipClasses } from "./shipping";
+
+/** What the workers do for an action, or for one step of it. */
+export interface TaskAction {
+  readonly name: TaskActionName;
+  readonly snapshot?: Snapshot;
+  readonly parameters?: unknown;
+  /** Set for work that the engine needs done first. */
+  readonly helper?: StageInfo["helper"];
+  /** The line to blame for its failures, if not the action's. */
+  readonly site?: LazySite;
+}
+
+let lastJob = -1;
+
+/** Runs `body` as one call of an action. It starts at once, so that arguments are snapshotted at the call. */
+export async function runAction<Result>(
+  rdd: object,
+  action: ActionName,
+  body: (job: Job) => Promise<Result>,
+): Promise<Result> {
+  const job = new Job(nodeOf(rdd), action, captureSite());
+  try {
+    const result = await body(job);
+    job.succeed(result);
+    return result;
+  } catch (error) {
+    throw job.fail(error);
+  }
+}
+
+/** One call of an action. */
+export class Job {
+  readonly id = ++lastJob;
+  readonly driver: Driver;
+  private readonly controller = new AbortController();
+  private readonly trace = new JobTrace(this.id);
+  private hasStarted = false;
+
+  constructor(
+    public target: RddNode,
+    readonly action: string,
+    readonly site: LazySite,
+  ) {
+    this.driver = target.driver;
+    this.driver.jobs.add(this);
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  cancel(reason: Error): void {
+    this.controller.abort(reason);
+  }
+
+  capture(...args: unknown[]): Snapshot {
+    return this.driver.capturer.capture(args);
+  }
+
+  /** What every partition of the target gave, in the order of the partitions. */
+  run<Result>(action: TaskAction, partitions?: readonly number[]): Promise<Result[]> {
+    return this.gather(this.target, action, partitions);
+  }
+
+  /** Plans the lineage, and does its helper jobs. */
+  prepare(): Promise<void> {
+    this.start();
+    return prepareLineage(this, this.target);
+  }
+
+  async gather<Result>(target: RddNode, action: TaskAction, chosen?: readonly number[]): Promise<Result[]> {
+    this.start();
+    // A checkpoint's own job is the last step of preparing it.
+    if (action.helper !== "checkpoint") await prepareLineage(this, target);
+    await ship([action.snapshot]);
+    await shipClasses(this.driver);
+
+    const partitions = chosen ?? span(0, target.count);
+    const results = new Map<number, readonly Uint8Array[]>();
+    const unguard = guardSignals();
+    try {
+      await this.driver.backend.run(this.runOf(target, action, partitions, results));
+    } finally {
+      unguard();
+    }
+    return this.driver.codec.decodeAll(
+      partitions.flatMap((partition) => results.get(partition)!),
+    ) as Result[];
+  }
+
+  succeed(result: unknown): void {
+    this.start();
+    this.end();
+    publish(() => ({ type: "job-ended", job: this.id, result: previewResult(result) }));
+  }
+
+  /** Returns the error, with the action's line if it had none. */
+  fail(error: unknown): unknown {
+    if (error instanceof StagelightError) blame(error, this.site());
+    this.end();
+    if (this.hasStarted)
+      publish(() => ({
+        type: "job-failed",
+        job: this.id,
+        cancelled: this.signal.aborted,
+        failure: failureOf(error),
+      }));
+    return error;
+  }
+
+  /** Plans the lineage and announces the job, unless that has been done. */
+  start(): void {
+    this.signal.throwIfAborted();
+    if (this.hasStarted) return;
+    this.driver.assertRunning();
+    this.target.settleLineage();
+    this.hasStarted = true;
+    const lineage = lineageOf(this.target);
+    this.driver.announcer.beforeJob(lineage);
+    publish(() => {
+      const cutAt = lineage.filter((node) => node.checkpoint === "written").map((node) => node.id);
+      const { id, action, target } = this;
+      return {
+        type: "job-started",
+        job: { id, action, site: this.site(), target: target.id, stages: stagesOf(lineage).length, cutAt },
+      };
+    });
+  }
+
+  private end(): void {
+    const { jobs, backend, shared } = this.driver;
+    jobs.delete(this);
+    if (!this.hasStarted) return;
+    publish(() => ({
+      type: "totals",
+      cache: isWatched() ? backend.cacheUse() : [],
+      accumulators: isWatched() ? shared.describeAccumulators() : [],
+      skippedRecords: shared.skippedRecords.value,
+    }));
+  }
+
+  private runOf(
+    target: RddNode,
+    action: TaskAction,
+    partitions: readonly number[],
+    results: Map<number, readonly Uint8Array[]>,
+  ): Run {
+    const { driver } = this;
+    const { name, snapshot, parameters, helper } = action;
+    const { largestResult } = driver.backend.taskMemory;
+    let resultSize = 0;
+    return {
+      target,
+      partitions,
+      consistency: helper ? {} : this,
+      signal: this.signal,
+      observer: this.trace.observer(target, name, helper),
+      bundle: (stage, rdds) =>
+        bundleStage(driver, stage, rdds as Iterable<RddNode>, {
+          action: name,
+          job: this.id,
+          snapshot,
+          parameters,
+        }),
+      explain: (stage, failure) => this.explain(stage, failure, action.site ?? this.site),
+      accept: (partition, report, result) => {
+        for (const tally of driver.codec.decodeAll(report.tallies) as Tally[]) {
+          // A sort's key function runs again in the sort itself, and counts there.
+          if (!helper || tally[1][0] === "rdd") driver.shared.record(tally);
+        }
+        if (!result) return;
+        if ((resultSize += report.resultSize) > largestResult) throw resultTooLarge(largestResult);
+        results.set(partition, result);
+      },
+    };
+  }
+
+  private explain(stage: StagePlan, failure: TaskFailure, actionSite: LazySite): Error {
+    const error = reviveError(failure.error, this.driver.capturer.classes);
+    const reader = stage.feeds?.rdd as RddNode | undefined;
+    const culprit =
+      lineageOf(reader ?? (stage.head as RddNode)).find((node) => node.id === failure.node) ?? reader;
+    blame(error, (culprit?.site ?? actionSite)());
+    return Object.assign(
+      error,
+      { partition: failure.partition },
+      failure.record !== undefined && { record: failure.record },
+    );
+  }
+}

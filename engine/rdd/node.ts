@@ -1,0 +1,179 @@
+import type { PlannedInput, PlannedRdd } from "../backend";
+import type { LazySite, Snapshot } from "../closure/contract";
+import { blame } from "../errors";
+import { dependencyOf, type Edge, type Flow, type LineageNode, type StorageLevelName } from "../plan/graph";
+import type { PartitionerShape } from "../plan/layout";
+import type { NodeProgram, SourceData } from "../task/program";
+import type { Driver } from "./driver";
+import type { Partitioner } from "./partitioner";
+
+/** What planning settles about an RDD. */
+export interface NodePlan {
+  readonly count: number;
+  readonly partitioner: DriverShape | undefined;
+  readonly flows: readonly Flow[];
+  readonly reason: string;
+  /** What its shuffles send keys by, which for `distinct` or `sortBy` is not the partitioner that it has after. */
+  readonly shuffledBy?: Partitioner;
+  sourceData?(partition: number): SourceData;
+  preferredLocations?(partition: number): string[];
+}
+
+export interface DriverShape extends PartitionerShape<number> {
+  readonly identity: Partitioner;
+}
+
+export interface NodeDefinition {
+  readonly kind: LineageNode["kind"];
+  /** The name that users see. */
+  readonly label: string;
+  readonly op: NodeProgram["op"];
+  readonly site: LazySite;
+  readonly parents: readonly RddNode[];
+  /** Called once, after the parents are planned, and not before someone needs it: it may list files. */
+  readonly plan: (node: RddNode) => NodePlan;
+  /** Set if `plan` looks at files or fields that may not be there yet, so that only a real use may call it. */
+  readonly plansLate?: boolean;
+}
+
+type NodeInput = PlannedInput & { readonly rdd: RddNode };
+
+let lastId = -1;
+
+/** An RDD as the driver knows it. The user's `RDD` object is a handle on one; a lineage refers only to nodes. */
+export class RddNode implements PlannedRdd {
+  readonly id = ++lastId;
+  readonly kind: LineageNode["kind"];
+  readonly label: string;
+  readonly op: NodeProgram["op"];
+  readonly site: LazySite;
+  readonly plansLate: boolean;
+  parents: readonly RddNode[];
+  handle: WeakRef<object> | undefined;
+  name: string | undefined;
+  /** The call's arguments, as they were at the call. */
+  snapshot: Snapshot | undefined;
+  level: StorageLevelName | undefined;
+  checkpoint: "wanted" | "written" | undefined;
+  /** For `zipWithIndex`, once its helper job has counted. */
+  offsets: number[] | undefined;
+  private planner: NodeDefinition["plan"] | undefined;
+  private settled: NodePlan | undefined;
+  private plannedInputs: readonly NodeInput[] = [];
+
+  constructor(
+    readonly driver: Driver,
+    definition: NodeDefinition,
+  ) {
+    ({
+      kind: this.kind,
+      label: this.label,
+      op: this.op,
+      site: this.site,
+      parents: this.parents,
+    } = definition);
+    this.plansLate = definition.plansLate ?? false;
+    this.planner = definition.plan;
+    driver.announcer.note(this);
+  }
+
+  get isPlanned(): boolean {
+    return this.settled !== undefined;
+  }
+
+  get plan(): NodePlan {
+    this.settleLineage();
+    return this.settled!;
+  }
+
+  get count(): number {
+    return this.plan.count;
+  }
+
+  get inputs(): readonly NodeInput[] {
+    this.settleLineage();
+    return this.plannedInputs;
+  }
+
+  get edges(): Edge[] {
+    return this.inputs.map(({ rdd, flow }) => ({ from: rdd.id, dependency: dependencyOf(flow), flow }));
+  }
+
+  get storage(): StorageLevelName | undefined {
+    return this.checkpoint ? "DISK_ONLY" : this.level;
+  }
+
+  sourceData(partition: number): SourceData {
+    return this.plan.sourceData?.(partition);
+  }
+
+  preferredLocations(partition: number): string[] {
+    return this.plan.preferredLocations?.(partition) ?? [];
+  }
+
+  /** Lets go of everything that the RDD was made from. */
+  cutLineage(): void {
+    const { count, partitioner, reason } = this.plan;
+    this.settled = { count, partitioner, reason, flows: [] };
+    [this.parents, this.plannedInputs, this.snapshot, this.checkpoint] = [[], [], undefined, "written"];
+  }
+
+  describe(): LineageNode {
+    return {
+      id: this.id,
+      kind: this.kind,
+      op: this.label,
+      name: this.name,
+      site: this.site(),
+      inputs: this.edges,
+      partitions: this.count,
+      partitioner: this.plan.partitioner?.kind ?? "none",
+      reason: this.plan.reason,
+      storage: this.level,
+      checkpointed: this.checkpoint && true,
+    };
+  }
+
+  /** Parents first, in a loop, since a lineage may be too deep for recursion. */
+  settleLineage(): void {
+    if (!this.settled) for (const node of lineageOf(this, (ancestor) => !ancestor.isPlanned)) node.settle();
+  }
+
+  private settle(): void {
+    try {
+      this.settled = this.planner!(this);
+    } catch (error) {
+      if (error instanceof Error) blame(error, this.site());
+      throw error;
+    }
+    this.planner = undefined;
+    this.plannedInputs = this.parents.map((rdd, input) => ({
+      rdd,
+      flow: this.settled!.flows[input]!,
+      count: rdd.count,
+    }));
+  }
+}
+
+/** A node and its ancestors, parents first, as far as `include` allows. */
+export function lineageOf(target: RddNode, include: (node: RddNode) => boolean = () => true): RddNode[] {
+  const found = new Set([target]);
+  for (const node of found) for (const parent of node.parents) if (include(parent)) found.add(parent);
+  return [...found].sort((a, b) => a.id - b.id);
+}
+
+const nodes = new WeakMap<object, RddNode>();
+
+export function attach(handle: object, node: RddNode): void {
+  nodes.set(handle, node);
+  node.handle = new WeakRef(handle);
+}
+
+/** The node behind one of the user's `RDD` objects. */
+export function nodeOf(handle: object): RddNode {
+  return nodes.get(handle)!;
+}
+
+export function isRdd(value: unknown): value is object {
+  return nodes.has(value as object);
+}

@@ -1,0 +1,153 @@
+import { TRAVEL, type Refusal } from "../closure/contract";
+import { StagelightError } from "../errors";
+import { lineageText } from "../plan/lineage-text";
+import { preview } from "../records/preview";
+import type { Context } from "./context";
+import { customSource } from "./custom-source";
+import type { Dependency } from "./dependency";
+import { driverOf } from "./driver";
+import { attach, isRdd, lineageOf, nodeOf, RddNode } from "./node";
+import { PairTransformations } from "./pair-transformations";
+import type { Partitioner } from "./partitioner";
+import { StorageLevel } from "./storage-level";
+import type { Partition, Records } from "./types";
+
+// Declared apart from the class, so that a subclass may make each a field or a getter.
+// eslint-disable-next-line @typescript-eslint/no-unsafe-declaration-merging, @typescript-eslint/no-unused-vars
+export interface RDD<out T> {
+  /** How keys are spread over the partitions, if that is known. Operations by key that want it need no shuffle. */
+  readonly partitioner: Partitioner | undefined;
+}
+
+/**
+ * A resilient distributed dataset: an immutable collection in partitions, computed only when an action needs
+ * it, and computed again from its lineage if a part is lost. A subclass is a source of your own.
+ * @example
+ * class Shards extends RDD<string> {
+ *   readonly partitions = [{ index: 0 }, { index: 1 }];
+ *   constructor(sc: Context, private prefix: string) { super(sc); }
+ *   *compute({ index }: { index: number }) { yield `${this.prefix}-${index}`; }
+ * }
+ */
+// eslint-disable-next-line @typescript-eslint/no-unsafe-declaration-merging
+export abstract class RDD<out T> extends PairTransformations<T> {
+  /** The slices that it is cut into. Each is computed by one task. */
+  abstract readonly partitions: readonly Partition[];
+
+  constructor(context: Context);
+  /** @internal */
+  constructor(node: RddNode);
+  constructor(origin: Context | RddNode) {
+    super();
+    const driver = driverOf(origin);
+    if (!driver && !(origin instanceof RddNode))
+      throw new StagelightError("A subclass of RDD must pass its Context to super().");
+    attach(this, driver ? customSource(driver, this) : (origin as RddNode));
+  }
+
+  /** The records of one partition. A subclass defines it, and it may be async. */
+  abstract compute(partition: Partition): Records<T>;
+
+  /** How it depends on each of its parents, the receiver first. A source and a written checkpoint have none. */
+  get dependencies(): readonly Dependency[] {
+    return [];
+  }
+
+  /** The hosts on which a partition is quickest to compute. */
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- A subclass overrides it.
+  preferredLocations(partition: Partition): string[] {
+    return [];
+  }
+
+  /**
+   * How many partitions it has.
+   * @example sc.parallelize([1, 2, 3], 2).getNumPartitions() // 2
+   */
+  getNumPartitions(): number {
+    return nodeOf(this).count;
+  }
+
+  /**
+   * Its lineage as text, indented at each shuffle.
+   * @example console.log(counts.toDebugString())
+   */
+  toDebugString(): string {
+    const node = nodeOf(this);
+    return lineageText({ nodes: lineageOf(node).map((ancestor) => ancestor.describe()) }, node.id);
+  }
+
+  /**
+   * Keeps its partitions once an action has computed them: in memory, and on disk when that is full.
+   * @example const points = sc.textFile("points.txt").map(parse).cache()
+   */
+  cache(): this {
+    return this.persist();
+  }
+
+  /**
+   * Keeps its partitions at a storage level, once an action has computed them.
+   * @example points.persist(StorageLevel.DISK_ONLY)
+   */
+  persist(level: StorageLevel = StorageLevel.MEMORY_AND_DISK): this {
+    const node = nodeOf(this);
+    if (!Object.values(StorageLevel).includes(level))
+      throw new StagelightError(`persist takes a StorageLevel, but got ${preview(level)}.`);
+    if ((node.level ?? level) !== level) {
+      throw new StagelightError(
+        `This RDD is already persisted as ${node.level}. Call unpersist() before choosing another level.`,
+      );
+    }
+    return change(this, { level });
+  }
+
+  /**
+   * Frees its kept partitions. It can still be computed from its lineage.
+   * @example previousRanks.unpersist()
+   */
+  unpersist(): this {
+    const node = nodeOf(this);
+    change(this, { level: undefined });
+    if (!node.checkpoint) node.driver.backend.unpersist(node);
+    return this;
+  }
+
+  /**
+   * Has the next action that uses it write it to disk, and cuts its lineage there. The files end with the context.
+   * @example if (round % 20 === 0) ranks.checkpoint()
+   */
+  checkpoint(): this {
+    return change(this, { checkpoint: nodeOf(this).checkpoint ?? "wanted" });
+  }
+
+  /**
+   * Whether its checkpoint has been written.
+   * @example await ranks.checkpoint().count(); ranks.isCheckpointed() // true
+   */
+  isCheckpointed(): boolean {
+    return nodeOf(this).checkpoint === "written";
+  }
+
+  /**
+   * Names it in the DAG and in `toDebugString`.
+   * @example lines.filter(isError).setName("errors")
+   */
+  setName(name: string): this {
+    return change(this, { name: String(name) });
+  }
+
+  /** @internal The copy of a user's source that workers get has no node, and travels as an ordinary object. */
+  [TRAVEL](): Refusal | undefined {
+    const wayOut =
+      "RDDs exist only on the driver. Combine two with a join, or collect the small one and broadcast it.";
+    return isRdd(this) ? { is: "an RDD", wayOut } : undefined;
+  }
+}
+
+function change<Handle extends object>(
+  rdd: Handle,
+  changes: Partial<Pick<RddNode, "level" | "checkpoint" | "name">>,
+): Handle {
+  const node = Object.assign(nodeOf(rdd), changes);
+  node.driver.announcer.note(node);
+  return rdd;
+}

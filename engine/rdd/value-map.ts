@@ -1,0 +1,51 @@
+import { isPrimitive } from "../records/copy";
+import { hashKey, keysEqual } from "../records/keys";
+
+/** The object keys of each map, by hash. It is kept outside the maps, and built on demand, so that they can travel. */
+const indexes = new WeakMap<object, Map<number, unknown[]>>();
+
+/** A `Map` that finds array and object keys by value. */
+export class ValueMap<K, V> extends Map<K, V> {
+  override get(key: K): V | undefined {
+    return super.get(storedKey(this, key));
+  }
+
+  override has(key: K): boolean {
+    return super.has(storedKey(this, key));
+  }
+
+  override set(key: K, value: V): this {
+    const stored = storedKey(this, key);
+    if (!isPrimitive(key) && !super.has(stored)) addToIndex(indexOf(this), key);
+    return super.set(stored, value);
+  }
+}
+
+/** Primitive keys need nothing more than a plain `Map`. Of equal keys, the last one's value wins. */
+export function mapByValue<K, V>(pairs: readonly (readonly [K, V])[]): ReadonlyMap<K, V> {
+  return pairs.every(([key]) => isPrimitive(key)) ? new Map(pairs) : new ValueMap(pairs);
+}
+
+/** The key in the map that equals `key`, or else `key` itself. */
+function storedKey<K>(map: Map<K, unknown>, key: K): K {
+  if (isPrimitive(key)) return key;
+  return (
+    (indexOf(map)
+      .get(hashKey(key))
+      ?.find((other) => keysEqual(key, other)) as K | undefined) ?? key
+  );
+}
+
+function indexOf(map: Map<unknown, unknown>): Map<number, unknown[]> {
+  let index = indexes.get(map);
+  if (!index) {
+    indexes.set(map, (index = new Map<number, unknown[]>()));
+    for (const key of map.keys()) if (!isPrimitive(key)) addToIndex(index, key);
+  }
+  return index;
+}
+
+function addToIndex(index: Map<number, unknown[]>, key: unknown): void {
+  const hash = hashKey(key);
+  index.set(hash, [...(index.get(hash) ?? []), key]);
+}
