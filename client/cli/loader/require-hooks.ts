@@ -27,7 +27,7 @@ export function hookRequire(program: Program): void {
 
   // Node hands every extension that it does not know to the handler of ".js".
   const loadAsNode = loader._extensions[".js"]!;
-  for (const extension of [".js", ".ts"]) {
+  for (const extension of [".js", ".ts", ".mts", ".cts"]) {
     loader._extensions[extension] = (module, file) => {
       const compiled = compiledModule(file, "require", program);
       if (compiled) module._compile(compiled.code, file, "commonjs");

@@ -48,7 +48,7 @@ export class JobProcess {
       if (event.type === "scratch") this.noteScratch(event.path, event.held);
       observe(event);
     });
-    this.ended = this.supervise(delivered);
+    this.ended = this.supervise(delivered).finally(() => this.guard.dismiss());
   }
 
   /** Does what Ctrl-C does, and then makes sure. */
@@ -77,7 +77,6 @@ export class JobProcess {
     const [code, signal] = (await once(this.child, "exit")) as [Ending["code"], Ending["signal"]];
     await delivered;
     await clearAway(this.remains);
-    await this.guard.dismiss();
     return { code, signal, stopped: this.stopped || signal === "SIGINT" };
   }
 }
