@@ -1,17 +1,17 @@
-import type { Backend, BackendOptions } from "../backend";
+import type { Backend } from "../backend";
 import { createCapturer } from "../closure";
 import type { Capturer, Library } from "../closure/contract";
 import { StagelightError } from "../errors";
 import { atExit, whenIdle } from "../lifetime";
-import { LocalBackend } from "../local/backend";
 import { publish } from "../publish";
 import { Codec } from "../records/codec";
 import { closeOpenValues } from "../shared/per-worker";
+import { startBackend } from "../start-backend";
 import { Task } from "../task/task";
 import { Announcer } from "./announcer";
 import type { Job } from "./job";
 import type { RddNode } from "./node";
-import { localThreads, settleOptions, type ContextOptions } from "./options";
+import { settleOptions, type ContextOptions } from "./options";
 import type { RDD } from "./rdd";
 import { Routings } from "./routings";
 import { SharedVariables } from "./shared-variables";
@@ -82,13 +82,6 @@ export class Driver {
       await this.backend.stop();
     }
   }
-}
-
-function startBackend(options: BackendOptions): Backend {
-  const threads = localThreads(options.master);
-  if (threads === undefined)
-    throw new StagelightError(`The master ${JSON.stringify(options.master)} is not a local one.`);
-  return new LocalBackend(threads, options);
 }
 
 export function driverOf(context: unknown): Driver | undefined {
