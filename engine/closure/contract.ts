@@ -68,6 +68,8 @@ export type LocateFile = (file: string) => string;
 
 export interface Rebuilt {
   readonly value: unknown;
+  /** Called before each task. Gives the user's classes the state that they had at the capture. */
+  activate(): void;
   /** Called after each task. Throws a `PermanentError` if the task changed what was captured. */
   assertUnchanged(): void;
 }

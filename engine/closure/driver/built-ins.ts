@@ -67,5 +67,7 @@ export function nativeObstacle(prototype: object): Obstacle {
 }
 
 export function withArticle(name: string): string {
+  // A minified name tells the user nothing.
+  if (/^[a-z_$]\w?$/.test(name)) return "an object";
   return `${/^([AEIO]|U[a-z])/.test(name) ? "an" : "a"} ${name}`;
 }

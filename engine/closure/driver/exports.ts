@@ -7,7 +7,7 @@ import type { Address, Setting } from "../graph";
 import { pathOf } from "../trace/source-maps";
 import { classNameOf, isObject, nameOf, ownValue, prototypeOf, remember } from "../values";
 import { COPYABLE_CLASSES } from "./built-ins";
-import { knownScripts, listScripts, type Script } from "./inspector";
+import { knownScripts, scriptById, type Script } from "./inspector";
 
 /** Deep enough for `default.Class.prototype.method`. */
 const DEEPEST_PATH = 4;
@@ -55,14 +55,14 @@ export class Exports {
   }
 
   /** Prefers the package's entry, which was loaded first, since it may set up what the others need. */
-  findInPackage(value: object, url: string): Address | undefined {
-    const { folder } = packageOf(url)!;
-    const search = (scripts: Script[]): void => {
-      for (const script of scripts) {
-        if (!this.known(value) && packageOf(script.url)?.folder === folder) this.#indexScript(script);
-      }
-    };
-    return this.#search(value, [() => search(knownScripts()), () => search(listScripts())]);
+  findInPackage(value: object, scriptId: string): Address | undefined {
+    if (this.known(value) ?? this.#unexported.has(value)) return this.known(value);
+    const folder = packageOf(scriptById(scriptId)?.url ?? "")?.folder;
+    const scripts = knownScripts().filter(({ url }) => folder && packageOf(url)?.folder === folder);
+    return this.#search(
+      value,
+      scripts.map((script) => () => this.#indexScript(script)),
+    );
   }
 
   #search(value: object, steps: (() => void)[]): Address | undefined {

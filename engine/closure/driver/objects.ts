@@ -86,7 +86,7 @@ function describePrototype(walk: Walk, prototype: object, trail: Trail): Node {
   const { classes, exports } = walk.knowledge;
   const { of } = classes.provenanceOf(prototype);
   const address = of === "user" ? undefined : exports.known(prototype);
-  if (address && of !== "package") return walk.exported(address);
+  if (address && of === "node") return walk.exported(address);
   const entry = classes.number(prototype);
   if (address) return walk.exported(address);
   walk.cells.use(entry, trail);

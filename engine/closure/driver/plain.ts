@@ -27,7 +27,7 @@ export class PlainData {
 
   /** The instances that were newly found in a plain object, or `undefined` if it is not plain. */
   check(object: object): Instances | undefined {
-    const attempt = (this.#attempt = { failed: false as boolean, instances: new Map() as Instances });
+    const attempt: Attempt = (this.#attempt = { failed: false, instances: new Map() });
     attempt.failed = !this.#isPlain(object, 0);
     return attempt.failed ? undefined : attempt.instances;
   }

@@ -3,7 +3,7 @@ import type { Address } from "../graph";
 import { isEngineFile } from "../trace/site";
 import { isNative, type AnyFunction } from "../values";
 import { packageOf, type Exports } from "./exports";
-import { urlOf } from "./inspector";
+import { locationOf, urlOf } from "./inspector";
 
 export type Provenance =
   | { readonly of: "user"; readonly address?: undefined }
@@ -17,5 +17,7 @@ export function provenanceOf(fn: AnyFunction, exports: Exports): Provenance {
   if (url.startsWith("node:")) return { of: "node", address: exports.findInNode(fn) };
   if (isEngineFile(url)) return { of: "engine", address: undefined };
   const name = packageOf(url)?.name;
-  return name ? { of: "package", address: exports.findInPackage(fn, url), name } : { of: "user" };
+  return name
+    ? { of: "package", address: exports.findInPackage(fn, locationOf(fn)!.scriptId), name }
+    : { of: "user" };
 }

@@ -22,6 +22,8 @@ export interface Owner {
   readonly trail: Trail;
   readonly refusal: Refusal;
   readonly isInstance: boolean;
+  /** Something in it cannot travel, so the rest need not be looked at. */
+  isRefused?: boolean;
 }
 
 export const BUILD_ON_WORKER =

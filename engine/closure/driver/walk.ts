@@ -170,12 +170,14 @@ export class Walk {
   #describe(value: object | symbol, trail: Trail): Node {
     this.#visited++;
     try {
+      if (trail.owner?.isRefused) throw new Obstacle(trail.owner.refusal.is);
       if (typeof value === "symbol") return this.#describeSymbol(value, trail);
       return typeof value === "function"
         ? describeFunction(this, value, trail)
         : describeObject(this, value, trail);
     } catch (error) {
       if (!(error instanceof Obstacle)) throw error;
+      if (trail.owner) trail.owner.isRefused = true;
       const message = explain(trail, error);
       this.refuseIf(trail, () => message);
       return { kind: "refused", message };

@@ -2,6 +2,7 @@
 import type { ReviveHandle } from "../contract";
 import {
   isLink,
+  type Cell,
   type FunctionNode,
   type Graph,
   type Node,
@@ -10,6 +11,7 @@ import {
   type Slot,
 } from "../graph";
 import { remember, type AnyFunction } from "../values";
+import type { BuiltCell, ClassState } from "./class-state";
 import type { WorkerClasses } from "./classes";
 import { compile } from "./compile";
 import type { Markers } from "./markers";
@@ -21,18 +23,18 @@ import type { Ledger } from "./watch";
 export interface Workshop {
   readonly modules: Modules;
   readonly classes: WorkerClasses;
+  readonly state: ClassState;
   readonly ledger: Ledger;
   readonly markers: Markers;
   readonly reviveHandle: ReviveHandle;
 }
 
-/** A `fallback` sets only that state of the classes which nothing has set yet. */
-export type Purpose = "task" | "fallback";
-
 /** The driver's symbols by number, so that each is one symbol here too. */
 const symbols = new Map<number, symbol>();
 
 export class Builder {
+  /** The state of classes that the graph, and those inside it, brought. */
+  readonly cells: BuiltCell[] = [];
   readonly #values = new Map<number, unknown>();
   readonly #underConstruction = new Set<number>();
   readonly #unfinished: (() => void)[] = [];
@@ -41,23 +43,25 @@ export class Builder {
   constructor(
     private readonly workshop: Workshop,
     readonly graph: Graph,
-    readonly purpose: Purpose,
+
     private readonly late: ReadonlyMap<number, Graph> = new Map(),
   ) {}
 
   /** Builds the roots and the state of the classes. */
   build(): unknown[] {
-    const { classes, ledger, markers } = this.workshop;
-    if (this.purpose === "task") markers.share(this);
+    const { state, ledger, markers } = this.workshop;
     for (const field of this.graph.memoFields) ledger.memoFields.add(field);
-    const cells = classes.select(this);
+    markers.share(this);
+    for (const cell of this.graph.cells) {
+      const equal = state.findEqual(cell);
+      if (equal && typeof equal.value !== "function") this.alias(cell.property.value, equal.value);
+    }
     const roots = this.graph.roots.map((slot) => this.valueOf(slot));
     for (const { prototype, objects } of this.graph.instances) {
       const value = this.valueOf(prototype) as object | null;
       for (const object of objects) Object.setPrototypeOf(object, value);
     }
-    for (const cell of cells)
-      classes.assign(cell, this.valueOf(cell.property.key) as PropertyKey, this.#descriptorOf(cell.property));
+    for (const cell of this.graph.cells) this.cells.push(this.#buildCell(cell));
     for (const finish of this.#unfinished) finish();
     return roots;
   }
@@ -65,11 +69,6 @@ export class Builder {
   /** Makes a slot stand for a value that exists already. */
   alias(slot: Slot, value: unknown): void {
     if (isLink(slot)) this.#values.set(slot.at, value);
-  }
-
-  wasReadLate(slot: Slot): boolean {
-    const node = isLink(slot) ? this.graph.nodes[slot.at] : undefined;
-    return node?.kind === "late" && this.late.has(node.index);
   }
 
   valueOf(slot: Slot): unknown {
@@ -80,6 +79,27 @@ export class Builder {
       this.#underConstruction.delete(slot.at);
     }
     return this.#values.get(slot.at);
+  }
+
+  #buildCell(cell: Cell): BuiltCell {
+    const { key, value } = cell.property;
+    const descriptor = this.#descriptorOf(cell.property);
+    if (cell.memo) this.workshop.ledger.ignore(descriptor.value);
+    // A constant that was read at the action has no digest to compare.
+    const node = isLink(value) ? this.graph.nodes[value.at] : undefined;
+    const isLate = node?.kind === "late" && this.late.has(node.index);
+    return {
+      cell: isLate ? { ...cell, memo: true } : cell,
+      key: this.valueOf(key) as PropertyKey,
+      descriptor,
+    };
+  }
+
+  #buildInner(graph: Graph, late?: ReadonlyMap<number, Graph>): unknown {
+    const inner = new Builder(this.workshop, graph, late);
+    const [root] = inner.build();
+    this.cells.push(...inner.cells);
+    return root;
   }
 
   #make(node: Node): unknown {
@@ -114,12 +134,12 @@ export class Builder {
       case "symbol":
         return remember(symbols, node.id, () => Symbol(node.description));
       case "handle": {
-        const [payload] = new Builder(this.workshop, node.payload, this.purpose, this.late).build();
+        const payload = this.#buildInner(node.payload, this.late);
         return ledger.ignore(reviveHandle({ kind: node.type, id: node.id, payload }));
       }
       case "late": {
         const graph = this.late.get(node.index);
-        return graph && new Builder(this.workshop, graph, this.purpose).build()[0];
+        return graph && this.#buildInner(graph);
       }
       case "refused":
         return ledger.ignore(makeTripwire(node.message));

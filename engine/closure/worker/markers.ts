@@ -1,25 +1,20 @@
 // A marker is a small object that matters for its identity, as in `filter((x) => x !== MISSING)`. Each snapshot
-// has its own copy, so the snapshots of one task agree on one of them.
+// brings its own copy, so where code compares one, they agree on a single copy.
 import { isDeepStrictEqual } from "node:util";
 import type { Builder } from "./build";
 
 export class Markers {
-  readonly #copies = new Map<number, { readonly value: object; readonly compared: boolean }>();
+  readonly #copies = new Map<number, WeakRef<object>>();
+  readonly #compared = new Set<number>();
 
   share(builder: Builder): void {
     for (const { link, id, compared } of builder.graph.markers) {
       const node = builder.graph.nodes[link.at]!;
       if (node.kind !== "data") continue;
-      const earlier = this.#copies.get(id);
-      if (!earlier) this.#copies.set(id, { value: node.value, compared });
-      else if ((compared || earlier.compared) && isDeepStrictEqual({ ...earlier.value }, { ...node.value })) {
-        builder.alias(link, earlier.value);
-      }
+      if (compared) this.#compared.add(id);
+      const earlier = this.#compared.has(id) ? this.#copies.get(id)?.deref() : undefined;
+      if (earlier && isDeepStrictEqual({ ...earlier }, { ...node.value })) builder.alias(link, earlier);
+      else this.#copies.set(id, new WeakRef(node.value));
     }
-  }
-
-  /** Called after each task. */
-  forget(): void {
-    this.#copies.clear();
   }
 }

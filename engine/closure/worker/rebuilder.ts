@@ -1,7 +1,8 @@
 // Turns shipped snapshots back into values.
 import type { Library, LocateFile, Rebuilder, Rebuilt, ReviveHandle, Shipped } from "../contract";
 import { decode, type Graph } from "../graph";
-import { Builder, type Purpose, type Workshop } from "./build";
+import { Builder, type Workshop } from "./build";
+import { ClassState } from "./class-state";
 import { WorkerClasses } from "./classes";
 import { Markers } from "./markers";
 import { Modules } from "./modules";
@@ -15,40 +16,45 @@ export function createRebuilder(
 ): Rebuilder {
   const ledger = new Ledger();
   const modules = new Modules(library, locate);
-  const classes = new WorkerClasses(ledger, ({ head }) => new Builder(workshop, head, "fallback").build());
-  const markers = new Markers();
-  const workshop: Workshop = { modules, classes, ledger, markers, reviveHandle };
+  const classes = new WorkerClasses(({ head }) => new Builder(workshop, head).build());
+  const state = new ClassState(classes);
+  const workshop: Workshop = { modules, classes, state, ledger, markers: new Markers(), reviveHandle };
 
-  async function open({ bytes }: Shipped, purpose: Purpose): Promise<Builder> {
+  async function open({ bytes }: Shipped): Promise<Builder> {
     const content = decode(bytes);
     const graph = "late" in content ? (decode(content.original) as Graph) : content;
     const late = new Map(
       "late" in content ? [...content.late].map(([index, part]) => [index, decode(part) as Graph]) : [],
     );
     for (const part of [graph, ...late.values()]) await modules.prepare(part);
-    return new Builder(workshop, graph, purpose, late);
+    return new Builder(workshop, graph, late);
   }
 
   async function defineClasses(shipped: readonly Shipped[]): Promise<void> {
-    const builders = await Promise.all(shipped.map((snapshot) => open(snapshot, "fallback")));
+    const builders = await Promise.all(shipped.map(open));
     classes.declare(builders.map(({ graph }) => graph.definition!));
-    for (const builder of builders) builder.build();
+    for (const builder of builders) {
+      builder.build();
+      state.setFallback(builder.cells);
+    }
   }
 
   async function rebuild(shipped: Shipped): Promise<Rebuilt> {
-    const builder = await open(shipped, "task");
+    const builder = await open(shipped);
     const [value] = builder.build();
-    const { cells } = builder.graph;
-    const needed = cells.filter(
-      (cell) => cell.needed && !cell.memo && !builder.wasReadLate(cell.property.value),
-    );
-    const assertNotWritten = watch([{ name: "", read: () => value }, ...classes.watch(cells)], ledger);
+    const { cells } = builder;
+    state.activate(cells, true);
+    const fixed = cells.filter(({ cell }) => !cell.memo && !ledger.memoFields.has(cell.name));
+    const findChange = watch([{ name: "", read: () => value }, ...state.watch(fixed)], ledger);
     return {
       value,
+      activate: () => state.activate(cells, false),
       assertUnchanged() {
-        markers.forget();
-        classes.assertAgreed(needed);
-        assertNotWritten();
+        state.assertAgreed(cells);
+        const change = findChange();
+        if (!change) return;
+        state.discard();
+        throw change;
       },
     };
   }

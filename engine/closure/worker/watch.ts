@@ -45,8 +45,8 @@ interface Memory {
   readonly cost: number;
 }
 
-/** Returns the check to run after each task. */
-export function watch(roots: readonly Watched[], ledger: Ledger): () => void {
+/** Returns the check to run after each task, which gives the error if something has changed. */
+export function watch(roots: readonly Watched[], ledger: Ledger): () => PermanentError | undefined {
   const memories = memorise(roots, ledger);
   let spent = 0;
   const cheap = memories.filter(({ cost }) => spent + cost <= ALWAYS_COMPARED && (spent += cost) > 0);
@@ -55,8 +55,9 @@ export function watch(roots: readonly Watched[], ledger: Ledger): () => void {
     const start = performance.now();
     const isFull = start >= nextFullCheck;
     const changed = (isFull ? memories : cheap).find(hasChanged);
-    if (changed) throw lostWrite(displayName(changed.name));
+    if (changed) return lostWrite(displayName(changed.name));
     if (isFull) nextFullCheck = start + (performance.now() - start) / SHARE_OF_TIME;
+    return undefined;
   };
 }
 

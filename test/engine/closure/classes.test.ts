@@ -197,6 +197,27 @@ describe("state that changes on the driver", () => {
     expect(await task((price: typeof record) => price.net())(record)).toBe(300);
   });
 
+  it("gives a kept copy its state back, and forgets memos of another state", async () => {
+    const { capturer, receive } = connect();
+    let rate = 1;
+    const memo = new Map<number, number>();
+    class Convert {
+      of(x: number) {
+        if (!memo.has(x)) memo.set(x, x * rate);
+        return memo.get(x);
+      }
+    }
+    const kept = [];
+    for (rate of [2, 3]) kept.push(await receive(await capturer.capture(() => new Convert().of(5)).ship()));
+    const results = [...kept, ...kept].map(({ activate, value, assertUnchanged }) => {
+      activate();
+      const result = (value as () => number)();
+      assertUnchanged();
+      return result;
+    });
+    expect(results).toEqual([10, 15, 10, 15]);
+  });
+
   async function runTogether(define: (capture: (fn: () => unknown) => void) => void) {
     const { capturer, receive } = connect();
     const snapshots: ReturnType<typeof capturer.capture>[] = [];
