@@ -1,0 +1,29 @@
+// Ranks pages by the links to them. The links are partitioned once and cached, and
+// the ranks keep that partitioner, so the join is narrow in every round.
+import { Context, HashPartitioner } from "stagelight";
+
+const ROUNDS = 10;
+const DAMPING = 0.85;
+
+const sc = new Context();
+const byPage = new HashPartitioner(4);
+
+const links = sc
+  .textFile(`${import.meta.dirname}/data/links.txt`)
+  .map((line) => line.split(" ") as [from: string, to: string])
+  .groupByKey(byPage)
+  .cache();
+
+let ranks = links.mapValues(() => 1);
+for (let round = 0; round < ROUNDS; round++) {
+  ranks = links
+    .join(ranks)
+    .values()
+    .flatMap(([targets, rank]) => targets.map((to) => [to, rank / targets.length]))
+    .reduceByKey((a, b) => a + b, byPage)
+    .mapValues((sum) => 1 - DAMPING + DAMPING * sum);
+}
+
+for (const [page, rank] of await ranks.top(5, ([, rank]) => rank)) {
+  console.log(rank.toFixed(3), page);
+}

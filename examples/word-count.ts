@@ -1,0 +1,13 @@
+// Counts words. Only reduceByKey has to move records, so the job has two stages.
+import { Context } from "stagelight";
+
+const sc = new Context();
+const lines = sc.textFile(`${import.meta.dirname}/data/lighthouse.txt`);
+
+const counts = lines
+  .flatMap((line) => line.toLowerCase().split(/\W+/))
+  .filter((word) => word.length > 3)
+  .map((word) => [word, 1])
+  .reduceByKey((a, b) => a + b);
+
+console.log(await counts.top(5, ([, count]) => count));
