@@ -17,6 +17,7 @@ interface Trial {
   readonly fit: number;
   /** Whether all rows fit, or a header at the top and most others. Then bad rows do not let another win. */
   readonly isConvincing: boolean;
+  readonly leavesQuoteOpen: boolean;
   /** The wrong delimiter leaves in the cells the quotes that the right one takes off. */
   readonly quotesLeft: number;
 }
@@ -61,10 +62,16 @@ function tryDelimiter(delimiter: string, allRows: Row[], names: string[] | undef
     hasNames: header !== undefined,
     fit,
     isConvincing: fit === 1 || (isHeaded && fit > 0.5),
+    leavesQuoteOpen: allRows.at(-1)?.flaw === "open quote",
     quotesLeft: fitting.reduce((count, row) => count + row.cells.join().split('"').length - 1, 0),
   };
 }
 
 function bestFirst(a: Trial, b: Trial): number {
-  return Number(b.isConvincing) - Number(a.isConvincing) || b.fit - a.fit || a.quotesLeft - b.quotesLeft;
+  return (
+    Number(b.isConvincing) - Number(a.isConvincing) ||
+    b.fit - a.fit ||
+    Number(a.leavesQuoteOpen) - Number(b.leavesQuoteOpen) ||
+    a.quotesLeft - b.quotesLeft
+  );
 }

@@ -20,6 +20,8 @@ type Kind = Leaf | "array" | "object";
 
 const ITEM = "element";
 const MAX_DEPTH = 100;
+/** With it, a missing field named "constructor" is missing. With no prototype at all, objects would be slow. */
+const NOTHING_INHERITED = Object.create(null) as object;
 
 export class Shape {
   private kind: Kind = "null";
@@ -48,9 +50,9 @@ export class Shape {
       const item = this.child(ITEM);
       return Array.from(value, (each) => item.take(each, weight));
     }
-    // Without a prototype, a missing field named "constructor" is missing.
-    const copy = Object.create(null) as Record<string, unknown>;
-    for (const [name, field] of Object.entries(value)) copy[name] = this.child(name).take(field, weight);
+    const copy = Object.create(NOTHING_INHERITED) as Record<string, unknown>;
+    const fields = value as Record<string, unknown>;
+    for (const name of Object.keys(fields)) copy[name] = this.child(name).take(fields[name], weight);
     return copy;
   }
 
