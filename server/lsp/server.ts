@@ -1,7 +1,122 @@
-import { createConnection, type Connection } from "vscode-languageserver/node";
+import {
+  createConnection,
+  DidChangeWatchedFilesNotification,
+  FileChangeType,
+  TextDocuments,
+  TextDocumentSyncKind,
+  type ClientCapabilities,
+  type Connection,
+} from "vscode-languageserver/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { Analyses } from "./analyses";
+import { hintsIn, type HintSetting } from "./hints";
+import { hoverAt } from "./hover";
+import { lensesOf } from "./lenses";
+import {
+  GRAPH_CHANGED_NOTIFICATION,
+  GRAPH_REQUEST,
+  type GraphChangedParams,
+  type GraphParams,
+  type GraphResult,
+  type InitializationOptions,
+} from "./messages";
+
+const WATCHED_FILES = "**/{*.ts,*.mts,*.cts,*.js,*.mjs,*.cjs,tsconfig*.json}";
 
 /** Serves on this process's stdin and stdout, or on the given connection. */
 export function startServer(connection: Connection = createConnection(process.stdin, process.stdout)): void {
-  connection.onInitialize(() => ({ capabilities: {} }));
+  const documents = new TextDocuments(TextDocument);
+  const analyses = new Analyses(documents);
+  let client: ClientCapabilities["workspace"];
+  let hints: HintSetting = "all";
+
+  /** Has the client ask again for what it shows of these documents. */
+  const announce = (uris: readonly string[], redraw: boolean): void => {
+    if (uris.length === 0) return;
+    void connection.sendNotification(GRAPH_CHANGED_NOTIFICATION, { uris } satisfies GraphChangedParams);
+    if (redraw) refresh();
+  };
+  const refresh = (): void => {
+    const report = (error: unknown): void =>
+      connection.console.warn(`The editor did not refresh: ${String(error)}`);
+    if (client?.inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(report);
+    if (client?.codeLens?.refreshSupport) connection.sendRequest("workspace/codeLens/refresh").catch(report);
+  };
+  const withDocument = <T>(uri: string, answer: (document: TextDocument) => T): T | null => {
+    const document = documents.get(uri);
+    return document ? answer(document) : null;
+  };
+
+  connection.onInitialize(({ capabilities, initializationOptions }) => {
+    const options = (initializationOptions ?? {}) as InitializationOptions;
+    client = capabilities.workspace;
+    hints = options.hints ?? hints;
+    if (options.lensCommands !== false) {
+      connection.onCodeLens(({ textDocument }) =>
+        withDocument(textDocument.uri, (document) => lensesOf(document, analyses.of(document))),
+      );
+    }
+    return {
+      serverInfo: { name: "Stagelight" },
+      capabilities: {
+        textDocumentSync: TextDocumentSyncKind.Incremental,
+        inlayHintProvider: true,
+        hoverProvider: true,
+        codeLensProvider: options.lensCommands === false ? undefined : {},
+      },
+    };
+  });
+
+  connection.onInitialized(() => {
+    if (!client?.didChangeWatchedFiles?.dynamicRegistration) return;
+    void connection.client.register(DidChangeWatchedFilesNotification.type, {
+      watchers: [{ globPattern: WATCHED_FILES }],
+    });
+  });
+
+  connection.onDidChangeConfiguration(({ settings }) => {
+    hints = (settings as { stagelight?: InitializationOptions } | null)?.stagelight?.hints ?? hints;
+    refresh();
+  });
+
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    const movesImports = changes.some(
+      ({ type, uri }) => type !== FileChangeType.Changed || uri.endsWith(".json"),
+    );
+    // A file that is open was announced as it was edited.
+    const edited = changes
+      .filter(({ uri }) => !documents.get(uri))
+      .flatMap(({ uri }) => analyses.relatedTo(uri));
+    if (movesImports) analyses.forgetAll();
+    announce(movesImports ? documents.keys() : [...new Set(edited)], true);
+  });
+
+  documents.onDidOpen(() => documents.all().length > 1 && refresh());
+  documents.onDidChangeContent(({ document }) => {
+    const uris = analyses.relatedTo(document.uri);
+    announce(uris, uris.length > 1);
+  });
+  documents.onDidClose(({ document }) => {
+    announce(analyses.relatedTo(document.uri), true);
+    analyses.forget(document.uri);
+  });
+
+  connection.languages.inlayHint.on(({ textDocument, range }) =>
+    withDocument(textDocument.uri, (document) =>
+      hints === "off" ? [] : hintsIn(document, range, analyses.evaluations(document), hints),
+    ),
+  );
+  connection.onHover(({ textDocument, position }) =>
+    withDocument(textDocument.uri, (document) =>
+      hoverAt(document, position, analyses.of(document), analyses.evaluations(document)),
+    ),
+  );
+  connection.onRequest(
+    GRAPH_REQUEST,
+    ({ uri }: GraphParams): GraphResult =>
+      withDocument(uri, (document) => analyses.of(document).graph) ?? { nodes: [], jobs: [] },
+  );
+
+  documents.listen(connection);
   connection.listen();
 }

@@ -30,7 +30,7 @@ export class Workspace {
 
   /** Throws Node's error if the file cannot be read. */
   parse(file: string): ts.SourceFile {
-    const text = this.unsavedText(file) ?? new TextDecoder().decode(readFileSync(file));
+    const text = this.read(file);
     let source = this.parsed.get(file);
     if (source?.text !== text) {
       source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
@@ -43,6 +43,15 @@ export class Workspace {
     return source;
   }
 
+  /** Whether a file still has the text that it was parsed from. */
+  isCurrent(source: ts.SourceFile): boolean {
+    try {
+      return this.parse(source.fileName) === source;
+    } catch {
+      return false;
+    }
+  }
+
   /** The user's own source file that `specifier` names. A package has none: it is never followed. */
   resolve(specifier: string, importer: string): string | undefined {
     const options = this.optionsFor(path.dirname(importer));
@@ -53,9 +62,13 @@ export class Workspace {
     return inPackage ? undefined : path.resolve(found);
   }
 
-  /** To be called when a tsconfig.json may have changed. */
-  forgetSettings(): void {
+  /** To be called when files have come or gone, or a tsconfig.json has changed. */
+  forgetImports(): void {
     this.optionsByFolder.clear();
+  }
+
+  private read(file: string): string {
+    return this.unsavedText(file) ?? new TextDecoder().decode(readFileSync(file));
   }
 
   private optionsFor(folder: string): ts.CompilerOptions {

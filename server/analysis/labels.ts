@@ -1,0 +1,79 @@
+// One label for each call, from all of its evaluations.
+import type ts from "typescript";
+import { labelOfNode, type LineageNode } from "../../engine/plan/graph";
+import { OPERATORS, type Operator } from "../../engine/plan/operators";
+import { summariseCall, type TransformationEntry } from "../../engine/plan/report";
+import { byKey, coalesce, distinct, subtractByKey } from "../../engine/plan/rules";
+import type { Analysis } from "./index";
+import { isOperator } from "./lineage/names";
+import type { Rdd } from "./lineage/rdd";
+import { decisiveQuestion } from "./lineage/reasons";
+import { clash } from "./symbolic/facts";
+
+export interface Evaluation {
+  readonly rdd: Rdd;
+  readonly node: LineageNode;
+  /** The entry file of the program that made it. */
+  readonly program: string;
+}
+
+export interface Label extends TransformationEntry {
+  /** What is shown beside the call. It starts with the dependency. */
+  readonly text: string;
+}
+
+/** The longest cause that is shown beside a call. The hover has room for any. */
+const LONGEST_CAUSE = 44;
+
+/** The evaluations of each source and transformation in `file`, by the call. */
+export function evaluationsIn(
+  { graph, rdds, file: program }: Analysis,
+  file: string,
+): Map<ts.Node, Evaluation[]> {
+  const byCall = new Map<ts.Node, Evaluation[]>();
+  for (const node of graph.nodes) {
+    const rdd = rdds[node.id]!;
+    if (!rdd.call || node.site?.file !== file || node.kind === "internal") continue;
+    if (!byCall.has(rdd.call.node)) byCall.set(rdd.call.node, []);
+    byCall.get(rdd.call.node)!.push({ rdd, node, program });
+  }
+  return byCall;
+}
+
+export function labelOfCall(evaluations: readonly Evaluation[]): Label {
+  const nodes = evaluations.map(({ node }) => node);
+  const entry = summariseCall(nodes[0]!.site!, nodes);
+  const detail = entry.dependency === "depends" ? (changeOf(evaluations) ?? causeOf(evaluations)) : undefined;
+  return { ...entry, text: [entry.dependency, detail ?? sidesOf(entry)].filter(Boolean).join(" · ") };
+}
+
+/** Whether an operator's label rests on its inputs or its arguments, and not on its name alone. */
+export function canGoEitherWay(op: string): boolean {
+  return isOperator(op) && [byKey, subtractByKey, distinct, coalesce].includes(OPERATORS[op].rule);
+}
+
+/** How a label differs between evaluations, each of which is certain. */
+function changeOf(evaluations: readonly Evaluation[]): string | undefined {
+  const labels = evaluations.map(({ node }) => labelOfNode(node));
+  if (labels.includes("depends")) return undefined;
+  const changes = labels.flatMap((label, index) => (index > 0 && label !== labels[index - 1] ? [index] : []));
+  const [before, after] = [evaluations[changes[0]! - 1]!, evaluations[changes[0]!]!];
+  const inTurn =
+    changes.length === 1 &&
+    before.program === after.program &&
+    !clash(before.rdd.call!.facts, after.rdd.call!.facts);
+  return inTurn ? `${labels[0]}, then ${labels.at(-1)}` : "wide or narrow";
+}
+
+function causeOf(evaluations: readonly Evaluation[]): string | undefined {
+  const undecided = evaluations.find(({ node }) => labelOfNode(node) === "depends");
+  const cause = undecided && decisiveQuestion(undecided.rdd);
+  return cause && cause.length <= LONGEST_CAUSE ? `on ${cause}` : undefined;
+}
+
+function sidesOf({ op, inputs: [left, right] }: TransformationEntry): string | undefined {
+  const operator: Operator | undefined = isOperator(op) ? OPERATORS[op] : undefined;
+  if (!right || !operator?.parameters.includes("by")) return undefined;
+  if (left !== right) return `left ${left}, right ${right}`;
+  return left === "depends" ? undefined : "both sides";
+}

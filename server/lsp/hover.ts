@@ -1,0 +1,151 @@
+import ts from "typescript";
+import { MarkupKind, type Hover, type Position } from "vscode-languageserver";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import { siteKey, type Dependency, type Flow, type LineageNode } from "../../engine/plan/graph";
+import { ACTIONS, OPERATORS, type Action, type Operator } from "../../engine/plan/operators";
+import { summarise } from "../../engine/plan/report";
+import type { Analysis } from "../analysis";
+import { canGoEitherWay, labelOfCall, type Evaluation } from "../analysis/labels";
+import { isAction, isOperator } from "../analysis/lineage/names";
+import type { Rdd } from "../analysis/lineage/rdd";
+import { named } from "../analysis/lineage/transformations";
+import { nameOfCall, receiverOf, siteOf } from "../analysis/source/syntax";
+import { otherPrograms } from "./hints";
+import { describeStages } from "./lenses";
+import { linkTo, plain } from "./markdown";
+
+const READS: Record<Flow, string> = {
+  "one-to-one": "the matching partition of",
+  union: "at most one partition of",
+  coalesce: "a few whole partitions of",
+  cartesian: "one whole partition of",
+  shuffle: "its share of every partition of",
+};
+
+/** Explains the source, transformation or action whose name is at `position`. */
+export function hoverAt(
+  document: TextDocument,
+  position: Position,
+  analysis: Analysis,
+  calls: ReadonlyMap<ts.Node, readonly Evaluation[]>,
+): Hover | null {
+  const offset = document.offsetAt(position);
+  const isHere = (call: ts.Node): boolean => {
+    const name = nameOfCall(call);
+    return ts.isCallExpression(call) && name.end >= offset && name.pos <= offset && name.getStart() <= offset;
+  };
+  const actions = analysis.calls.filter(
+    ({ kind, node }) => kind === "action" && siteOf(node).file === analysis.file,
+  );
+  const call = [...calls.keys(), ...actions.map(({ node }) => node)].find(isHere);
+  if (!call) return null;
+
+  const evaluations = calls.get(call);
+  const paragraphs = evaluations
+    ? explainRdd(call, evaluations, analysis.file)
+    : explainAction(call, analysis);
+  const name = nameOfCall(call);
+  return {
+    contents: { kind: MarkupKind.Markdown, value: paragraphs.filter(Boolean).join("\n\n") },
+    range: { start: document.positionAt(name.getStart()), end: document.positionAt(name.end) },
+  };
+}
+
+function explainRdd(call: ts.Node, evaluations: readonly Evaluation[], file: string): (string | undefined)[] {
+  const { text, op, dependency, reason, inputs } = labelOfCall(evaluations);
+  const { rdd, node } = evaluations.at(-1)!;
+  const written = [receiverOf(call), ts.isCallExpression(call) ? call.arguments[0] : undefined];
+  const names = rdd.inputs.map(
+    (input, index) => named(input, node.kind === "source" ? undefined : written[index]).name,
+  );
+  const [label, ...details] = text.split(" · ");
+  const callers = otherPrograms(evaluations);
+  return [
+    node.kind === "source"
+      ? `**source** · ${plain(op)}`
+      : [`**${label}**`, ...details.map(plain)].join(" · "),
+    plain(reason),
+    rdd.inputs
+      .map((input, index) => historyOf(input, names[index]!, file))
+      .filter(Boolean)
+      .join(" "),
+    noteOn(op, dependency),
+    callers && `This is for the calls that ${plain(callers)} makes.`,
+    propertiesOf(
+      evaluations.map((each) => each.node),
+      names,
+      inputs,
+    ),
+  ];
+}
+
+/** Where an input got or lost its partitioner. */
+function historyOf({ partitionerChange }: Rdd, name: string, file: string): string | undefined {
+  const { change, by } = partitionerChange ?? {};
+  return (
+    by?.call &&
+    `The partitioner of ${plain(name)} was ${change} by ${plain(by.op)} on ${linkTo(siteOf(by.call.node), file)}.`
+  );
+}
+
+/** What would surprise someone who has learnt the usual lists of narrow and wide operators. */
+function noteOn(op: string, dependency: Dependency): string | undefined {
+  if (op === "cartesian") {
+    return "Textbooks often list cartesian as wide, since several partitions read each of a parent's. But it shuffles nothing and ends no stage.";
+  }
+  if (op === "coalesce")
+    return dependency === "wide"
+      ? "Textbooks list coalesce as narrow, but its second argument asks for a shuffle."
+      : undefined;
+  if (dependency === "narrow" && canGoEitherWay(op)) {
+    return `Textbooks list ${op} as wide. It is narrow here because the records are already where it needs them.`;
+  }
+  const { helperJob }: Partial<Operator> = isOperator(op) ? OPERATORS[op] : {};
+  const purpose =
+    helperJob === "sampling" ? "samples the keys, to choose the ranges" : "counts each partition's records";
+  return helperJob && `Before the first action, a helper job ${purpose}.`;
+}
+
+/** The five properties of an RDD. */
+function propertiesOf(
+  nodes: readonly LineageNode[],
+  names: readonly string[],
+  inputs: readonly Dependency[],
+): string {
+  const across = (describe: (node: LineageNode) => string): string => {
+    const all = [...new Set(nodes.map(describe))];
+    return all.length <= 3 ? all.join(", or ") : "differs between evaluations";
+  };
+  const reads = ({ inputs: edges }: LineageNode): string =>
+    edges
+      .map(({ flow }, index) => `${flow ? READS[flow] : "one or more partitions of"} ${names[index]}`)
+      .join(" and ");
+  const rows = {
+    Partitions: across(({ partitions, partitionsText }) =>
+      String(partitions ?? partitionsText ?? "not known before the run"),
+    ),
+    Dependencies: names.map((name, index) => `${inputs[index]} on ${name}`).join(", ") || "none",
+    Compute: names.length > 0 ? `each task reads ${across(reads)}` : "each task reads its part of the source",
+    Partitioner: across(({ partitioner }) => partitioner ?? "not known before the run"),
+    "Preferred locations": "none",
+  };
+  return [
+    "| Property | |",
+    "| --- | --- |",
+    ...Object.entries(rows).map(([name, value]) => `| ${name} | ${plain(value)} |`),
+  ].join("\n");
+}
+
+function explainAction(call: ts.Node, { graph }: Analysis): (string | undefined)[] {
+  const { action, stages } = summarise({ ...graph, nodes: [] }).jobs.find(
+    (job) => siteKey(job) === siteKey(siteOf(call)),
+  )!;
+  const { inside }: Partial<Action> = isAction(action) ? ACTIONS[action] : {};
+  return [
+    `**action** · ${describeStages(stages)}`,
+    stages === null
+      ? "It starts a job, with one stage for each shuffle in its lineage, plus one. How many that is differs between evaluations, or is not known before the run."
+      : "It starts a job, with one stage for each shuffle in its lineage, plus one.",
+    inside && `${action} has a ${inside.at(-1)} inside it, which counts too.`,
+  ];
+}
