@@ -1,7 +1,7 @@
 // The job's half of `stagelight run`.
 import { subscribe } from "node:diagnostics_channel";
 import { writeFileSync } from "node:fs";
-import { EVENT_CHANNEL, type RunEvent } from "../../../engine/plan/events";
+import { EVENT_CHANNEL, FACTS_CHANNEL, type RunEvent } from "../../../engine/plan/events";
 import { EXIT } from "../exit";
 import type { Program } from "../loader/program";
 import { describeError } from "./failure";
@@ -12,7 +12,7 @@ import { Until } from "./until";
 export function connectToSupervisor(settings: JobSettings, program: Program): void {
   makeOutputSynchronous();
   if (settings.showsProgress) eraseProgressBeforeOutput();
-  if (settings.wantsFacts) subscribe("stagelight:facts", () => {});
+  if (settings.wantsFacts) subscribe(FACTS_CHANNEL, () => {});
 
   const until = settings.until && new Until(settings.until);
   subscribe(EVENT_CHANNEL, (message) => {
