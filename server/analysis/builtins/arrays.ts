@@ -1,6 +1,7 @@
 // Array methods. Those that take a callback are loops like any other.
 import { argument, callBack } from "../interpreter/calls";
 import { outcomes } from "../interpreter/conditions";
+import { callUnknown } from "../interpreter/escape";
 import {
   concat,
   contentsOf,
@@ -103,11 +104,29 @@ const ARRAY_STATICS = natives({
   },
 });
 
-/** An unknown value's method of this name calls its callback at once, as an array's does. */
+/** The methods that call their callback at once, for a value that seems to be an array but is not known. */
+const PRESUMED_METHODS = natives(
+  Object.fromEntries(
+    ["forEach", "reduce", "map", "flatMap", "filter", "find", "findIndex", "some", "every"].map(
+      (name): [string, Behaviour] => [
+        name,
+        (machine, call) => {
+          machine.lineage.noteUntraced(call);
+          const takesCallback =
+            call.args.items[0]?.kind === "function" || call.args.items[0]?.kind === "native";
+          return takesCallback
+            ? ARRAY_METHODS.get(name)!.call!(machine, call)
+            : callUnknown(machine, unknown(), call);
+        },
+      ],
+    ),
+  ),
+);
+
+/** A package's `map` or `forEach` may call back at any time, and an untyped value's `map` may be an RDD's. */
 export function methodOfUnknownArray({ hint }: Unknown, name: string): Value | undefined {
-  const certainly = hint?.is === "array" || hint?.is === "data";
-  const trusted = certainly ? /^(forEach|map|flatMap|filter|reduce|find|findIndex|some|every)$/ : /^forEach$/;
-  return trusted.test(name) ? ARRAY_METHODS.get(name) : undefined;
+  const presumed = hint ? hint.is === "array" || hint.is === "data" : name === "forEach" || name === "reduce";
+  return presumed ? PRESUMED_METHODS.get(name) : undefined;
 }
 
 function newArrayOf(machine: Machine, { node, args }: Invocation): Value {

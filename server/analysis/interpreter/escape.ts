@@ -118,7 +118,16 @@ export function callUnknown(machine: Machine, callee: Value, { node, receiver, a
 function plainResult(method: string, receiver: Value): Hint | undefined {
   if (NUMBER_METHODS.has(method)) return NUMBER;
   if (STRING_METHODS.has(method)) return STRING;
-  return receiver.kind === "unknown" && receiver.hint?.is === "array" ? undefined : DATA;
+  const hint = hintOf(receiver);
+  if (hint?.is === "string" && method === "split") return { is: "array", element: () => STRING };
+  if (hint?.is !== "array") return DATA;
+  return method === "at"
+    ? hint.element?.()
+    : /^(slice|values|toSorted)$/.test(method)
+      ? hint
+      : method === "join"
+        ? STRING
+        : undefined;
 }
 
 function foreignResult(callee: Hint | undefined): Hint | undefined {

@@ -32,6 +32,7 @@ export function readVariable(machine: Machine, cell: Cell<Value>): Value {
   if (!machine.isRacy(cell.origin)) return narrowed(machine, cell.held);
   escape(machine, cell.held);
   const declaration = (cell.origin as ts.Node).parent;
+  if (ts.getCombinedNodeFlags(declaration) & ts.NodeFlags.Const) return cell.held;
   const hint = machine.annotations.ofDeclaration(declaration) ?? optional(hintOf(cell.held));
   return machine.unknowns.derive(`variable ${cell.id}`, [machine.unknowns.worldEra()], {
     hint,

@@ -21,7 +21,8 @@ export class Workspace {
   private readonly parsed = new Map<string, ts.SourceFile>();
   private readonly optionsByFolder = new Map<string, ts.CompilerOptions>();
   private readonly host: ts.ModuleResolutionHost = {
-    ...ts.sys,
+    readFile: (file) => ts.sys.readFile(file),
+    realpath: (file) => ts.sys.realpath!(file),
     fileExists: (file) => this.unsavedText(path.resolve(file)) !== undefined || ts.sys.fileExists(file),
   };
 
