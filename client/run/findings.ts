@@ -14,6 +14,8 @@ const HOT_KEY_SHARE = 0.3;
 const SPILL = { bytes: 32 * 2 ** 20, share: 0.25 };
 /** A task did all the work if it ran this long, with this share of its stage's time and records. */
 const LONE_TASK = { milliseconds: 1000, share: 0.85 };
+/** With few records, a task's time may be only its worker starting, so it must run for longer. */
+const FEW_RECORDS = { records: 1000, milliseconds: 5000 };
 /** Tasks are tiny if a stage has this many, and on average they stay under this time and size. */
 const TINY_TASKS = { tasks: 1000, milliseconds: 20, records: 1000 };
 
@@ -92,9 +94,10 @@ function loneTask(run: Run, stage: StageState): Symptom | undefined {
   const dominates =
     time >= LONE_TASK.share * sum(done.map((task) => durationOf(task, run.now))) &&
     longest.totals!.recordsIn >= LONE_TASK.share * stage.totals.recordsIn;
-  // A stage that ran beside others, or has one record to work on, gains nothing from being split.
-  if (time < LONE_TASK.milliseconds || !dominates || stage.totals.recordsIn < 2) return;
-  if (busyTime(run, stage) - time > time / 2) return;
+  const floor = stage.totals.recordsIn < FEW_RECORDS.records ? FEW_RECORDS : LONE_TASK;
+  if (time < floor.milliseconds || !dominates) return;
+  // A stage that has one record to work on, or ran beside others, gains nothing from being split.
+  if (stage.totals.recordsIn < 2 || busyTime(run, stage) - time > time / 2) return;
   return {
     kind: "one-task",
     cause,

@@ -137,7 +137,7 @@ function describePicture({ inputs, child, balls, real }: Picture): string {
   const guessed = [child, ...inputs].some(({ node }) => node.partitions === null);
   const lesson = lessonOf(flows, child.node);
   if (real) return `${lesson} The balls are records of the run.`;
-  if (guessed) return `${lesson} The picture is an example until a run gives the counts.`;
+  if (guessed) return `${lesson} Keys and counts are examples.`;
   return balls.length > 0 ? `${lesson} The keys are examples.` : lesson;
 }
 

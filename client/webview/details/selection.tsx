@@ -4,11 +4,11 @@ import { useState } from "preact/hooks";
 import { span } from "../../../engine/plan/flows";
 import { labelOf, type LineageNode } from "../../../engine/plan/graph";
 import { describeRecords, factsOf } from "../../run/facts";
-import { formatBytes } from "../../run/format";
+import { formatBytes, formatExact } from "../../run/format";
 import type { Run } from "../../run/run";
 import { pictureOf } from "../model/partitions";
 import type { Scene } from "../model/session";
-import { describePartitions, titleOf } from "../model/words";
+import { titleOf } from "../model/words";
 import { PartitionView } from "./partition-view";
 import { SiteLink, SizeBars } from "./parts";
 
@@ -76,7 +76,8 @@ function SelectedStep({ scene: { selected, graph, overlay } }: { scene: Scene })
 function Properties({ node, run }: { node: LineageNode; run: Run | undefined }): JSX.Element {
   const facts = run && factsOf(run, [node]);
   const rows = {
-    Partitions: describePartitions(node)?.replace(/ partitions?$/, "") ?? "known once it runs",
+    Partitions:
+      node.partitions === null ? (node.partitionsText ?? "known once it runs") : formatExact(node.partitions),
     Partitioner: node.partitioner ?? "known once it runs",
     Cached: node.storage && STORAGE[node.storage],
     Checkpoint: node.checkpointed && "later jobs start here",

@@ -3,8 +3,10 @@ import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent, type ZoomTransform
 import { grow, type Box } from "../model/geometry";
 
 const [LEAST_SCALE, MOST_SCALE] = [0.08, 2.5];
-/** A diagram opens no smaller than this, so that it can be read; the rest is a scroll away. */
-const READABLE_SCALE = { toFitWidth: 0.68, toFitHeight: 0.85 };
+/** A diagram opens no smaller than this, so that it can be read. */
+const READABLE_SCALE = 0.7;
+/** One that is too tall even then has to be scrolled anyway, and opens at this scale. */
+const SCROLLING_SCALE = 0.9;
 const MARGIN = 16;
 
 /** Pans and zooms. The wheel scrolls, as in the editor; with Ctrl, or as a pinch, it zooms. */
@@ -42,9 +44,7 @@ export class Camera {
   /** Shows the start of the diagram at a readable size. */
   frame(): void {
     const { across, down } = this.scalesThatFit();
-    this.place(
-      Math.min(Math.max(across, READABLE_SCALE.toFitWidth), Math.max(down, READABLE_SCALE.toFitHeight)),
-    );
+    this.place(Math.min(Math.max(across, READABLE_SCALE), down >= READABLE_SCALE ? down : SCROLLING_SCALE));
     this.moved = false;
   }
 

@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import { describeFacts, describeRecords } from "../../run/facts";
 import { countOf } from "../../run/format";
 import type { Card } from "../model/diagram";
+import { grow } from "../model/geometry";
 import type { CardBox } from "../model/layout";
 import type { Overlay } from "../model/overlay";
-import { badgesOf, describeChain, describeLayout, printable, titleOf } from "../model/words";
+import { asideOf, badgesOf, describeChain, describeLayout, printable, titleOf } from "../model/words";
 import { ICONS } from "../shell/icons";
 import { fitText, textWidth } from "./text";
 
@@ -31,6 +32,7 @@ export function CardView({ box, selected, legible, overlay, onPick }: CardProps)
   const { summary, job, label } = card.step;
   const kind = folded ? "folded" : job ? "action" : card.original ? "echo" : (label ?? "source");
   const description = legible || selected ? describeCard(box, overlay) : undefined;
+  const radius = kind === "action" ? height / 2 : 5;
   const Face = folded ? FoldedFace : job ? ActionFace : RddFace;
   return (
     <g
@@ -44,11 +46,9 @@ export function CardView({ box, selected, legible, overlay, onPick }: CardProps)
       onClick={() => onPick?.(card)}
     >
       <title>{description}</title>
-      {selected && (
-        <rect class="halo" x={-3} y={-3} width={width + 6} height={height + 6} rx={job ? 20 : 8} />
-      )}
-      <rect class="backing" width={width} height={height} rx={kind === "action" ? height / 2 : 5} />
-      <rect class="face" width={width} height={height} rx={kind === "action" ? height / 2 : 5} />
+      {selected && <rect class="halo" {...grow({ x: 0, y: 0, width, height }, 1.5)} rx={radius + 1.5} />}
+      <rect class="backing" width={width} height={height} rx={radius} />
+      <rect class="face" width={width} height={height} rx={radius} />
       {legible && <Face box={box} overlay={overlay} />}
     </g>
   );
@@ -63,7 +63,8 @@ function RddFace({ box: { card, width }, overlay }: FaceProps): JSX.Element {
   const records = (overlay && !card.original && describeRecords(overlay.factsOf(card))) || "";
   const room = right - INSET - textWidth(tag, "caption") - WORD_GAP;
   // A long name gives way to the operator, down to half of the line.
-  const opWidth = summary.name ? Math.min(textWidth(summary.op, "code") + WORD_GAP, room / 2 + 16) : 0;
+  const aside = asideOf(summary);
+  const opWidth = aside ? Math.min(textWidth(aside, "code") + WORD_GAP, room / 2) : 0;
   const title = fitText(titleOf(summary), "title", room - opWidth);
   const titleWidth = textWidth(title, "title") + WORD_GAP;
   return (
@@ -71,9 +72,9 @@ function RddFace({ box: { card, width }, overlay }: FaceProps): JSX.Element {
       <text class="title" x={INSET} y={21}>
         {title}
       </text>
-      {summary.name && (
+      {aside && (
         <text class="code muted" x={INSET + titleWidth} y={21}>
-          {fitText(summary.op, "code", room - titleWidth)}
+          {fitText(aside, "code", room - titleWidth)}
         </text>
       )}
       <text class="caption tag end" x={right} y={21}>

@@ -1,8 +1,10 @@
 // The partition view of one RDD: a few of its partitions, those that they read, and records on their way.
+import type { RecordSample, ShuffleFacts } from "../../../engine/plan/events";
 import { parentPartitions, span } from "../../../engine/plan/flows";
 import type { Flow, LineageNode } from "../../../engine/plan/graph";
 import type { Run } from "../../run/run";
 import { sum } from "../../run/state";
+import { groupBy } from "./collections";
 
 const MOST_INPUTS = 3;
 const MOST_BOXES_IN_A_ROW = 6;
@@ -108,9 +110,7 @@ function chooseChildren(
   if (flows[0] === "coalesce") return first(count, room / 2);
   if (flows.includes("one-to-one")) return first(count, room);
   // Of many partitions, those that the sampled records went to have most to show.
-  const written =
-    run?.shufflesInto(node.id).flatMap((shuffle) => [...(shuffle?.written.values() ?? [])]) ?? [];
-  const reached = written.flatMap(({ moves }) => moves.map((move) => move.to));
+  const reached = writtenFor(node, run).flatMap(({ moves }) => moves.map((move) => move.to));
   return inOrder(
     [...new Set([...reached, ...first(count, MOST_BOXES_IN_A_ROW)])].slice(0, MOST_BOXES_IN_A_ROW),
   );
@@ -119,13 +119,40 @@ function chooseChildren(
 type Outline = Omit<Picture, "balls" | "keys" | "real">;
 
 function realBalls(outline: Outline, run: Run): Ball[] {
+  const written = writtenFor(outline.child.node, run);
+  const spread = groupBy(
+    written.flatMap(({ moves }) => [...new Set(moves.map(keyOf))]),
+    (key) => key,
+  );
   return eachParentBox(outline, ({ node, flow }, input, from, targets) => {
     const shuffle = run.shufflesInto(outline.child.node.id)[input];
-    const moves = shuffle?.written.get(from)?.moves.filter(({ to }) => targets.includes(to));
+    const drawn = shuffle?.written.get(from)?.moves.filter(({ to }) => targets.includes(to)) ?? [];
+    // Keys that several parents hold show records meeting, and unlike destinations show them parting.
+    const ranked = drawn.sort((a, b) => spread.get(keyOf(b))!.length - spread.get(keyOf(a))!.length);
+    const moves = new Set([
+      ...[...groupBy(ranked, ({ to }) => to).values()].map(([first]) => first!),
+      ...ranked,
+    ]);
     const samples = run.contents.get(node.id)?.partitions.get(from)?.samples;
-    const records = flow === "shuffle" ? moves : samples?.map((sample) => ({ ...sample, to: targets[0]! }));
-    return (records ?? []).map(({ key, text, to }) => ({ input, from, to, text, key: key ?? text }));
+    const records =
+      flow === "shuffle" ? [...moves] : samples?.map((sample) => ({ ...sample, to: targets[0]! }));
+    return (records ?? []).map((record) => ({
+      input,
+      from,
+      to: record.to,
+      text: record.text,
+      key: keyOf(record),
+    }));
   });
+}
+
+function writtenFor({ id }: LineageNode, run: Run | undefined): ShuffleFacts[] {
+  return run?.shufflesInto(id).flatMap((shuffle) => [...(shuffle?.written.values() ?? [])]) ?? [];
+}
+
+/** A record that is no pair stands for itself. */
+function keyOf({ key, text }: RecordSample): string {
+  return key ?? text;
 }
 
 /** Each drawn partition of a partitioned RDD owns one made-up key. */

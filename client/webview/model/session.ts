@@ -190,7 +190,11 @@ export class Session {
     if (!observation) return;
     observation.end(outcome);
     const failed = [...observation.run.jobs.values()].findLast((job) => job.status === "failed");
-    if (failed && outcome === "failed") this.showAction(observation.actionKeyOf(failed));
+    if (failed && outcome === "failed") {
+      this.showAction(observation.actionKeyOf(failed));
+      const site = observation.locate(failed.failure?.site);
+      if (site) this.selectAt(site);
+    }
     if (outcome === "failed") this.tab = "findings";
     else if (outcome === "done" && this.tab === "stages") {
       this.tab = observation.findings().length > 0 ? "findings" : "result";

@@ -8,10 +8,12 @@ export function titleOf(node: LineageNode): string {
   return node.name ?? node.op;
 }
 
-/** `4 partitions`, `n partitions`, or nothing if even that is not known. */
+/** `4 partitions`, `n partitions`, or nothing if the count takes a phrase to describe. */
 export function describePartitions({ partitions, partitionsText }: LineageNode): string | undefined {
   if (partitions !== null) return countOf(partitions, "partition");
-  return partitionsText && `${partitionsText} partitions`;
+  return partitionsText && !partitionsText.includes("partition count")
+    ? `${partitionsText} partitions`
+    : undefined;
 }
 
 /** `4 partitions · hash`, or for a repeated card where its RDD comes from. */
@@ -23,6 +25,12 @@ export function describeLayout({ step, original }: Card): string {
   }
   const partitioner = summary.partitioner === "none" ? undefined : summary.partitioner;
   return [describePartitions(summary) ?? "? partitions", partitioner].filter(Boolean).join(" · ");
+}
+
+/** What follows the title: the operator behind a name, or that the RDD is an action's own. */
+export function asideOf({ name, op, kind }: LineageNode): string | undefined {
+  if (kind === "internal") return "in the action";
+  return name && op;
 }
 
 export function badgesOf({ summary, repeats }: Step): string[] {

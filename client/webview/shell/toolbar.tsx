@@ -3,6 +3,7 @@ import { countOf, formatDuration } from "../../run/format";
 import { durationOf, sum } from "../../run/state";
 import { diagramToMermaid } from "../export/mermaid";
 import { toSvg } from "../export/svg";
+import { headOf } from "../model/diagram";
 import type { Observation } from "../model/observation";
 import type { Scene } from "../model/session";
 import type { View } from "../model/views";
@@ -40,7 +41,7 @@ export function Toolbar({ scene }: { scene: Scene | undefined }): JSX.Element {
             ))}
           </select>
           {host.isEditor && <RunButton view={scene.view} running={observation?.outcome === "running"} />}
-          <span class="summary">{describeShape(scene)}</span>
+          <Summary scene={scene} />
         </>
       )}
       {observation && <RunStatus observation={observation} scene={scene} />}
@@ -76,7 +77,7 @@ function RunStatus({ observation, scene }: { observation: Observation; scene?: S
   const text = {
     running: jobs.length > 0 ? `Running ${time}` : "Running",
     done,
-    failed: "Failed",
+    failed: "Run failed",
     cancelled: "Cancelled",
   }[outcome];
   const icon = outcome === "done" && jobs.length === 0 ? "skipped" : outcome;
@@ -119,19 +120,22 @@ function ExportButtons({ scene }: { scene: Scene }): JSX.Element {
 }
 
 function describeView({ kind, jobs, calls }: View, file: string): string {
-  if (kind !== "job") return kind === "file" ? "Whole file" : "RDDs without an action";
+  if (kind !== "job") return kind === "file" ? "Whole file" : "No action yet";
   const { action, site } = jobs[0]!;
   const repeats = calls > 1 ? ` ${describeRepeats(calls)}` : "";
   return `${action}${repeats}${site ? ` · ${describeSite(site, file)}` : ""}`;
 }
 
 /** `3 stages · 2 shuffles`, or `3+ stages` where an edge is undecided or a loop's length unknown. */
-function describeShape({ diagram, view, overlay }: Scene): string {
-  const observed = overlay?.jobs.at(-1)?.info;
-  const job =
-    view.kind === "job" ? (observed && !overlay?.observation.stale ? observed : view.jobs[0]) : undefined;
-  const shuffles = diagram.stages.filter((stage) => stage.feeds).length;
-  if (!job) return shuffles === 0 ? "no shuffle" : countOf(shuffles, "shuffle");
-  if (job.stages === null) return `${diagram.groups.length}+ stages`;
-  return `${countOf(job.stages, "stage")} · ${job.stages === 1 ? "no shuffle" : countOf(job.stages - 1, "shuffle")}`;
+function Summary({ scene: { diagram, view } }: { scene: Scene }): JSX.Element {
+  const job = view.kind === "job" ? headOf(diagram.groups.at(-1)!).step.job : undefined;
+  const stages = job ? job.stages : diagram.stages.length;
+  if (stages === null) return <span class="summary">{diagram.groups.length}+ stages</span>;
+  const shuffles = job ? stages - 1 : diagram.stages.filter((stage) => stage.feeds).length;
+  return (
+    <span class="summary">
+      {countOf(stages, "stage")}
+      <span class="shuffles"> · {shuffles === 0 ? "no shuffle" : countOf(shuffles, "shuffle")}</span>
+    </span>
+  );
 }

@@ -69,6 +69,12 @@ describe("one task doing all the work", () => {
     expect(located(lineage, slowFirstTask(5000))).toEqual(["one-task at line 2"]);
   });
 
+  test("is not a small job that waited for its worker to start", () => {
+    expect(findings(wordCount({ partitions: 1 }), ({ id }) => (id === 0 ? { duration: 2000 } : {}))).toEqual(
+      [],
+    );
+  });
+
   test("is no matter in a quick job, or on one worker", () => {
     expect(findings(wordCount({ partitions: 1 }), slowFirstTask(300))).toEqual([]);
     const [context, ...rest] = eventsOf(wordCount({ partitions: 1 }), slowFirstTask(5000));
