@@ -50,6 +50,7 @@ export async function run(file: string, args: readonly string[], options: RunOpt
 
   const ending = await job.ended;
   progress?.stop();
+  if (ending.stopped && showsProgress) console.error("\nInterrupted.");
   if (state.skippedRecords > 0) console.error(`warning: Malformed records skipped: ${state.skippedRecords}.`);
   const crash = await reportCrash(ending, state);
   if (crash) observe({ type: "run-failed", time: Date.now(), failure: crash });

@@ -33,7 +33,7 @@ export function showProgress(run: Run, terminal: NodeJS.WriteStream): { stop(): 
   const timer = setInterval(() => {
     // A terminal that does not know its size says 0.
     const room = Math.min(MOST_ROWS, (terminal.rows || Infinity) - 1);
-    draw(stagesToShow(run, room).map((stage) => stageRow(run, stage, paint)));
+    draw(stagesToShow(run, room).map((stage) => stageRow(run, stage, terminal.columns || Infinity, paint)));
   }, FRAME_MILLISECONDS);
 
   return {
@@ -54,7 +54,7 @@ function stagesToShow(run: Run, room: number): StageState[] {
   return stages.filter((stage) => !hidden.has(stage)).slice(0, room);
 }
 
-function stageRow(run: Run, stage: StageState, paint: Paint): string {
+function stageRow(run: Run, stage: StageState, width: number, paint: Paint): string {
   const { status, done, total, running, failed } = stage;
   const cells = (tasks: number): number => Math.min(BAR_WIDTH, Math.round((BAR_WIDTH * tasks) / total) || 0);
   const [full, begun] = [cells(done), cells(done + running)];
@@ -64,10 +64,17 @@ function stageRow(run: Run, stage: StageState, paint: Paint): string {
 
   const tasks = status === "skipped" ? "skipped" : `${done}/${total}`;
   const time = status === "skipped" ? "" : formatDuration(durationOf(stage, Date.now()));
-  const retries = failed > 0 ? paint("yellow", `  ${countOf(failed, "failed attempt")}`) : "";
+  const figures = ` ${tasks.padStart(9)} ${time.padStart(7)}  `;
+  const retries = failed > 0 ? `  ${countOf(failed, "failed attempt")}` : "";
   const { name, site } = nameRunStage(stage.info, run);
-  const place = site ? paint("dim", `  ${oneLine(path.basename(site.file))}:${site.line}`) : "";
-  return `${bar} ${tasks.padStart(9)} ${time.padStart(7)}  ${oneLine(name)}${place}${retries}`;
+  const place = site ? `  ${oneLine(path.basename(site.file))}:${site.line}` : "";
+  const room = width - BAR_WIDTH - (figures + place + retries).length;
+  return bar + figures + endOf(oneLine(name), room) + paint("dim", place) + paint("yellow", retries);
+}
+
+/** A stage's last calls say most about it, so a name that is too long loses its start. */
+function endOf(name: string, room: number): string {
+  return name.length <= room ? name : `…${name.slice(name.length - room + 1)}`;
 }
 
 function oneLine(text: string): string {
