@@ -1,4 +1,5 @@
 // What the driver asks of a back end: this machine's threads, or Spark.
+import type { LazySite } from "./closure/contract";
 import type { FileSystem } from "./formats/contract";
 import type { CacheUse, TaskMetrics } from "./plan/events";
 import type { Flow, StorageLevelName } from "./plan/graph";
@@ -35,10 +36,14 @@ export interface Backend {
 /** An RDD whose layout is settled. */
 export interface PlannedRdd {
   readonly id: number;
+  /** The method that made it, and the line that called that. */
+  readonly label: string;
+  readonly site: LazySite;
   readonly count: number;
   /** Empty once a checkpoint has cut the lineage. */
   readonly inputs: readonly PlannedInput[];
   readonly storage: StorageLevelName | undefined;
+  readonly checkpoint: "wanted" | "written" | undefined;
   /** The object that the user's program holds, for as long as it does. */
   readonly handle: WeakRef<object> | undefined;
   sourceData(partition: number): SourceData;
@@ -60,6 +65,9 @@ export interface StagePlan {
 
 /** The workers' half of an action, on some partitions of an RDD. A job is one or several of these. */
 export interface Run {
+  /** The method that the user called, and its line. */
+  readonly action?: string;
+  readonly site?: LazySite;
   readonly target: PlannedRdd;
   readonly partitions: readonly number[];
   /** The same object for runs whose results are combined, and so must come from one version of the data. */
