@@ -13,6 +13,7 @@ export interface Graph {
   readonly memoFields: string[];
   /** The small objects that variables hold, numbered by the driver, and whether code compares their identity. */
   readonly markers: { readonly link: Link; readonly id: number; readonly compared: boolean }[];
+  readonly setups: Setup[];
   /** Only in the snapshot of a class. */
   definition?: ClassDefinition;
 }
@@ -49,6 +50,13 @@ export interface Address {
   /** The name of a built-in module, or the file of a package's. */
   readonly module: string;
   readonly path: readonly string[];
+}
+
+/** A statement of the user's that set a package up, which each worker repeats once. */
+export interface Setup {
+  readonly key: string;
+  readonly file: string;
+  readonly code: string;
 }
 
 /** A simple value on a package's export, such as `Big.DP`, which the driver may have set. */
@@ -151,6 +159,10 @@ export interface Amended {
 /** The parameters by which compiled code reaches what we give it. */
 export const ACCESSORS = "__accessors";
 export const PARENT = "__parent";
+
+/** Stand-ins that are as long as what they replace, so that no column moves. */
+export const IMPORT = "$mport";
+export const IMPORT_META = "import$meta";
 
 /** The source of a pair of functions that read and write `target`, filed under `name`. */
 export function accessorSource(name: string, target: string): string {

@@ -56,6 +56,11 @@ export function addedKeys(fn: AnyFunction): (string | symbol)[] {
   );
 }
 
+/** Lines and columns count from 0. */
+export function offsetAt(text: string, line: number, column: number): number {
+  return text.split("\n", line).reduce((offset, { length }) => offset + length + 1, column);
+}
+
 /** Gives the entry for `key`, making it first if there is none. */
 export function remember<K, V>(
   table: { get(key: K): V | undefined; set(key: K, value: V): unknown },

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { builtinModules, createRequire, Module } from "node:module";
 import { types } from "node:util";
 import type { Library } from "../contract";
-import type { Address, Setting } from "../graph";
+import type { Address } from "../graph";
 import { pathOf } from "../trace/source-maps";
 import { classNameOf, isObject, nameOf, ownValue, prototypeOf, remember } from "../values";
 import { COPYABLE_CLASSES } from "./built-ins";
@@ -24,6 +24,8 @@ type Home = Omit<Address, "path">;
 export class Exports {
   /** Grows whenever more is known. */
   version = 0;
+  /** What each of the packages' modules exports, by file. */
+  readonly roots = new Map<string, unknown>();
   readonly #addresses = new Map<unknown, Address>();
   readonly #indexed = new Set<string>();
   readonly #unexported = new WeakSet<object>();
@@ -113,36 +115,12 @@ export class Exports {
         seen.add(member);
       }
     }
-    if (isPackage(home)) roots.set(home.module, root);
+    if (isPackage(home)) this.roots.set(home.module, root);
   }
 }
-
-/** What each of the packages' modules exports, by file. */
-const roots = new Map<string, unknown>();
 
 export function isPackage({ from }: Home): boolean {
   return from === "module" || from === "commonjs";
-}
-
-/** The simple values on a package's export and on what holds it, which is where packages keep options. */
-export function settingsOf({ module, path }: Address): Setting[] {
-  const settings: Setting[] = [];
-  const gather = (holder: unknown, at: readonly string[], goDeeper: boolean): void => {
-    if (!isObject(holder) || types.isProxy(holder) || types.isModuleNamespaceObject(holder)) return;
-    const keys = Array.isArray(holder) ? [] : Object.keys(holder);
-    for (const key of keys.length > MOST_MEMBERS ? [] : keys) {
-      const value = ownValue(holder, key);
-      const isSimple = ["string", "number", "boolean"].includes(typeof value) || types.isRegExp(value);
-      if (isSimple) settings.push([at, key, value]);
-      else if (goDeeper) gather(value, [...at, key], false);
-    }
-  };
-  let holder = roots.get(module);
-  for (let depth = 0; isObject(holder) && depth <= path.length; depth++) {
-    gather(holder, path.slice(0, depth), true);
-    holder = Reflect.get(holder, path[depth] ?? "");
-  }
-  return settings;
 }
 
 export function packageOf(url: string): { folder: string; name: string } | undefined {

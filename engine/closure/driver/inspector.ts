@@ -15,6 +15,7 @@ export interface Script {
   readonly id: string;
   readonly url: string;
   readonly isModule: boolean;
+  readonly length: number;
   readonly sourceMapUrl: string | undefined;
 }
 
@@ -93,10 +94,19 @@ export function knownScripts(): Script[] {
 }
 
 export function scriptSource(scriptId: string): string {
-  return withDebugger(
-    (session) =>
-      post<{ scriptSource: string }>(session, "Debugger.getScriptSource", { scriptId }).scriptSource,
-  );
+  return scriptSources([scriptId])[0]!;
+}
+
+/** A script that has been collected has an empty source. */
+export function scriptSources(ids: readonly string[]): string[] {
+  const read = (session: Session, scriptId: string): string => {
+    try {
+      return post<{ scriptSource: string }>(session, "Debugger.getScriptSource", { scriptId }).scriptSource;
+    } catch {
+      return "";
+    }
+  };
+  return ids.length === 0 ? [] : withDebugger((session) => ids.map((id) => read(session, id)));
 }
 
 export function isDebugging(): boolean {
@@ -153,8 +163,8 @@ function withDebugger<T>(use: (session: Session) => T): T {
   return withSession((session) => {
     session.on(
       "Debugger.scriptParsed",
-      ({ params: { scriptId: id, url, isModule = false, sourceMapURL } }) => {
-        if (url) scripts.set(id, { id, url, isModule, sourceMapUrl: sourceMapURL || undefined });
+      ({ params: { scriptId: id, url, isModule = false, length = 0, sourceMapURL } }) => {
+        if (url) scripts.set(id, { id, url, isModule, length, sourceMapUrl: sourceMapURL || undefined });
       },
     );
     post(session, "Debugger.enable");

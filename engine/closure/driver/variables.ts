@@ -1,7 +1,9 @@
 // Gives a function's free variables their values, and checks what it does to them.
-import { createRequire, isBuiltin, Module } from "node:module";
+import { Module } from "node:module";
 import { types } from "node:util";
 import {
+  IMPORT,
+  IMPORT_META,
   isLink,
   type FunctionNode,
   type Link,
@@ -12,7 +14,7 @@ import {
 } from "../graph";
 import { isImportVariable } from "../messages";
 import { syntaxOf, type FunctionSyntax, type Part } from "../syntax/function";
-import { IMPORT, IMPORT_META } from "../syntax/rewrite";
+
 import type { Step } from "../syntax/tree";
 import type { Write } from "../syntax/writes";
 import { pathOf } from "../trace/source-maps";
@@ -196,13 +198,7 @@ export class Variables {
   #loader({ fn, syntax }: Closure, type: Loader): Link {
     const url = urlOf(fn);
     const file = /^(file:|\/|\w:\\)/.test(url) ? pathOf(url) : `${process.cwd()}/`;
-    for (const specifier of syntax.specifiers.filter((name) => !isBuiltin(name))) {
-      try {
-        this.walk.modules.add(createRequire(file).resolve(specifier));
-      } catch {
-        // It is optional, or only `import` can find it. The worker will say so if it is missing.
-      }
-    }
+    this.walk.addModules(file, syntax.specifiers);
     return this.walk.add({ kind: "loader", type, file });
   }
 

@@ -1,18 +1,21 @@
 // One pass over all that a value reaches, which fills in a graph.
+import { createRequire, isBuiltin } from "node:module";
 import { types } from "node:util";
 import type { Handle, Travelling } from "../contract";
 import { encode, type Address, type Graph, type Link, type Node, type Slot } from "../graph";
 import { findCaller } from "../trace/site";
+import { pathOf } from "../trace/source-maps";
 import { isObject, prototypeOf, remember, type AnyFunction } from "../values";
 import { isCopyablePrototype } from "./built-ins";
 import { Cells } from "./cells";
 import type { Classes } from "./classes";
 import { digestOf } from "./digest";
-import { isPackage, settingsOf, type Exports } from "./exports";
+import { isPackage, type Exports } from "./exports";
 import { describeFunction } from "./functions";
 import { describeObject } from "./objects";
 import { PlainData } from "./plain";
 import { Gate, Reach } from "./reach";
+import { settingsOf, setupOf } from "./setup";
 import { explain, Obstacle, type Trail } from "./trail";
 import { Variables } from "./variables";
 
@@ -39,7 +42,15 @@ export interface WalkOptions {
 const symbolIds = new Map<symbol, number>();
 
 export class Walk {
-  readonly graph: Graph = { roots: [], nodes: [], instances: [], cells: [], memoFields: [], markers: [] };
+  readonly graph: Graph = {
+    roots: [],
+    nodes: [],
+    instances: [],
+    cells: [],
+    memoFields: [],
+    markers: [],
+    setups: [],
+  };
   readonly reach = new Reach();
   readonly variables = new Variables(this);
   readonly cells = new Cells(this);
@@ -54,6 +65,7 @@ export class Walk {
   readonly #plain = new PlainData((prototype) =>
     remember(this.#ordinary, prototype, () => this.#isOrdinary(prototype)),
   );
+  readonly #setUp = new Set<string>();
   #call: string | undefined;
   #visited = 0;
 
@@ -126,8 +138,28 @@ export class Walk {
   }
 
   exported(address: Address): Node {
-    if (isPackage(address)) this.modules.add(address.module);
-    return { kind: "export", address, settings: isPackage(address) ? settingsOf(address) : [] };
+    if (!isPackage(address)) return { kind: "export", address, settings: [] };
+    const { module, path } = address;
+    if (!this.#setUp.has(module)) {
+      this.#setUp.add(module);
+      for (const { specifiers, ...setup } of setupOf(module)) {
+        this.graph.setups.push(setup);
+        this.addModules(setup.file, specifiers);
+      }
+    }
+    this.modules.add(module);
+    return { kind: "export", address, settings: settingsOf(this.knowledge.exports.roots.get(module), path) };
+  }
+
+  /** Notes what code in `file` loads by itself. */
+  addModules(file: string, specifiers: readonly string[]): void {
+    for (const specifier of specifiers.filter((name) => !isBuiltin(name))) {
+      try {
+        this.modules.add(createRequire(file).resolve(pathOf(specifier)));
+      } catch {
+        // It is optional, or only `import` can find it. The worker will say so if it is missing.
+      }
+    }
   }
 
   /** A payload has a graph of its own, since a worker needs it whole before it can revive the handle. */

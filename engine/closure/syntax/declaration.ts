@@ -1,4 +1,5 @@
 import type { AnyNode } from "acorn";
+import { offsetAt } from "../values";
 import { contains, descendants, Tree } from "./tree";
 
 /**
@@ -7,7 +8,7 @@ import { contains, descendants, Tree } from "./tree";
  */
 export function isInitialisedLater(script: string, line: number, column: number, name: string): boolean {
   const tree = new Tree(script);
-  const start = script.split("\n", line).reduce((offset, text) => offset + text.length + 1, column);
+  const start = offsetAt(script, line, column);
   const fn = descendants(tree.program).findLast(
     (node) => /Function|^Class(Ex|De)/.test(node.type) && contains(node, { start, end: start }),
   );

@@ -1,16 +1,12 @@
 // Turns a function's source into an expression that can be compiled alone. Edits keep every line, and
 // nearly always every column, where it was, so that stack traces and breakpoints map back.
 import type { AnyNode, ClassExpression, FunctionExpression } from "acorn";
-import { accessorSource, PARENT } from "../graph";
+import { accessorSource, IMPORT, IMPORT_META, PARENT } from "../graph";
 import { keyName, type Span } from "./tree";
 
 export interface Edit extends Span {
   readonly text: string;
 }
-
-/** Stand-ins as long as what they replace. */
-export const IMPORT = "$mport";
-export const IMPORT_META = "import$meta";
 
 export function applyEdits(text: string, within: Span, edits: readonly Edit[]): string {
   let result = "";

@@ -10,7 +10,7 @@ import {
 import type { Site } from "../../plan/graph";
 import { isDebugging, locationOf, scriptSource, urlOf } from "../driver/inspector";
 import type { Code } from "../graph";
-import { remember, sourceOf, type AnyFunction } from "../values";
+import { offsetAt, remember, sourceOf, type AnyFunction } from "../values";
 import { originalSite, pathOf, sourceMapOf } from "./source-maps";
 
 type Naming = Pick<Code, "filename" | "sourceMapUrl">;
@@ -54,9 +54,7 @@ function startOf(fn: AnyFunction): Start {
   return remember(starts, fn, () => {
     const { scriptId, lineNumber, columnNumber = 0 } = locationOf(fn)!;
     const script = scriptSource(scriptId);
-    const inside = script
-      .split("\n", lineNumber)
-      .reduce((offset, text) => offset + text.length + 1, columnNumber);
+    const inside = offsetAt(script, lineNumber, columnNumber);
     const found = script.lastIndexOf(sourceOf(fn), inside);
     const before = script.slice(0, found < 0 ? inside : found).split("\n");
     return { url: urlOf(fn), line: before.length - 1, column: before.at(-1)!.length };

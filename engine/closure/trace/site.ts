@@ -5,7 +5,7 @@ import type { LazySite } from "../contract";
 import { originalSite, pathOf } from "./source-maps";
 
 /** More frames than ever lie between a public method and the capture. */
-const MOST_FRAMES = 24;
+const FRAMES_IN_ENGINE = 24;
 
 export interface Caller {
   readonly url: string;
@@ -21,13 +21,12 @@ export function captureSite(): LazySite {
 
 /** The first frame outside the engine and Node, as it stands in the code that runs. */
 export function findCaller(): Caller | undefined {
-  for (const frame of callSites()) {
-    const url = frame.getFileName();
-    if (url && !url.startsWith("node:") && !isEngineFile(url)) {
-      return { url, line: frame.getLineNumber() ?? 1, column: frame.getColumnNumber() ?? 1 };
-    }
-  }
-  return undefined;
+  const frame = callSites(FRAMES_IN_ENGINE).find(isUsers);
+  return frame && callerAt(frame);
+}
+
+export function callers(): Caller[] {
+  return callSites(Infinity).filter(isUsers).map(callerAt);
 }
 
 /** The engine's bundles lie side by side. */
@@ -35,14 +34,27 @@ export function isEngineFile(url: string): boolean {
   return pathOf(url).startsWith(__dirname + sep);
 }
 
-function callSites(): NodeJS.CallSite[] {
+function isUsers(frame: NodeJS.CallSite): boolean {
+  const url = frame.getFileName();
+  return Boolean(url) && !url!.startsWith("node:") && !isEngineFile(url!);
+}
+
+function callerAt(frame: NodeJS.CallSite): Caller {
+  return {
+    url: frame.getFileName()!,
+    line: frame.getLineNumber() ?? 1,
+    column: frame.getColumnNumber() ?? 1,
+  };
+}
+
+function callSites(most: number): NodeJS.CallSite[] {
   // eslint-disable-next-line @typescript-eslint/unbound-method -- only put back
   const { prepareStackTrace, stackTraceLimit } = Error;
   try {
     Error.prepareStackTrace = (_, frames) => frames;
-    Error.stackTraceLimit = MOST_FRAMES;
+    Error.stackTraceLimit = most;
     const holder: { stack?: NodeJS.CallSite[] } = {};
-    Error.captureStackTrace(holder, findCaller);
+    Error.captureStackTrace(holder, callSites);
     return holder.stack ?? [];
   } finally {
     Error.prepareStackTrace = prepareStackTrace;

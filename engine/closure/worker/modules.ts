@@ -3,13 +3,15 @@ import { createRequire, Module } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { types } from "node:util";
+import { compileFunction } from "node:vm";
 import { PermanentError } from "../../errors";
 import type { Library, LocateFile } from "../contract";
-import type { Address, Graph, Loader, Setting } from "../graph";
-import { isObject, ownValue } from "../values";
+import { IMPORT, type Address, type Graph, type Loader, type Setting, type Setup } from "../graph";
+import { isObject, ownValue, remember } from "../values";
 
 export class Modules {
   readonly #namespaces = new Map<string, unknown>();
+  readonly #setups = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly library: Library,
@@ -19,6 +21,7 @@ export class Modules {
   /** Imports the ES modules that a graph refers to, so that building it need not wait. */
   async prepare(graph: Graph): Promise<void> {
     if (graph.definition) await this.prepare(graph.definition.head);
+    for (const setup of graph.setups) await remember(this.#setups, setup.key, () => this.#repeat(setup));
     for (const node of graph.nodes) {
       if (node.kind === "handle") await this.prepare(node.payload);
       if (node.kind !== "export" || node.address.from !== "module") continue;
@@ -45,6 +48,11 @@ export class Modules {
     if (type === "require") return createRequire(file);
     if (type === "import") return importerFor(file);
     return { url: pathToFileURL(file).href, filename: file, dirname: dirname(file), env: process.env };
+  }
+
+  #repeat({ file, code }: Setup): Promise<unknown> {
+    const run = compileFunction(`return (async () => {${code}\n})();`, ["require", IMPORT]);
+    return run.call(undefined, this.loader("require", file), this.loader("import", file)) as Promise<unknown>;
   }
 
   #rootOf({ from, module }: Address): unknown {
