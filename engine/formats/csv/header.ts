@@ -5,6 +5,9 @@ import type { Row } from "./rows";
 /** A header further down than this needs `skipLines`. */
 const MAX_ROWS_ABOVE = 100;
 
+/** What people write in a column of numbers where they have none. */
+const NO_VALUE = /^(#?n\/?a|null|none|nan|unknown|-+|\?|\.+)$/i;
+
 /** The columns that have a name: exactly if any has, or else whatever the case and spacing. */
 export function columnsNamed(name: string, header: readonly string[]): number[] {
   const where = (matches: (cell: string) => boolean): number[] =>
@@ -26,13 +29,12 @@ export function findHeaderByNames(rows: readonly Row[], names: readonly string[]
 /** The header as the shape of the rows shows it, or `undefined` if there are two ways to read them. */
 export function findHeaderByShape(rows: readonly Row[], delimiter: string): Row | undefined {
   const filled = rows.filter((row) => !row.isBlank);
-  const [first, second, ...below] = filled;
+  const [first] = filled;
   const candidate = firstFullRow(filled);
   if (!first || !candidate) return first;
   if (candidate === first) {
-    const isProseOverHeader =
-      second && isProse(first, delimiter) && !isProse(second, delimiter) && isNamesOverNumbers(second, below);
-    return isProseOverHeader ? undefined : firstOrSecondHeader(rows.slice(rows.indexOf(first)));
+    const fromFirst = rows.slice(rows.indexOf(first));
+    return mayBeTitle(fromFirst, delimiter) ? undefined : firstOrSecondHeader(fromFirst);
   }
 
   const above = filled.slice(0, filled.indexOf(candidate));
@@ -56,6 +58,15 @@ function firstFullRow(rows: readonly Row[]): Row | undefined {
   return rows
     .slice(0, MAX_ROWS_ABOVE)
     .find(({ cells }) => cells.length >= width && cells.slice(1, width).every(Boolean));
+}
+
+/** Whether a first row that is as wide as the table reads like a phrase, with what could be a header below. */
+function mayBeTitle([first, ...rest]: readonly Row[], delimiter: string): boolean {
+  const [second, ...below] = rest.filter((row) => !row.isBlank);
+  if (!first || !second || !looksLikeNames(second) || isProse(second, delimiter)) return false;
+  const isPhrase = extent(first) === 1 && /\s/.test(first.cells.join(""));
+  if (isPhrase && second !== rest[0]) return true;
+  return (isPhrase || isProse(first, delimiter)) && isNamesOverNumbers(second, below);
 }
 
 /** Where names follow the first empty row, the rows above it may be notes such as `Exported by,Ann`. */
@@ -95,7 +106,7 @@ function isNamesOverNumbers(header: Row, below: readonly Row[]): boolean {
 }
 
 function looksLikeNames(row: Row): boolean {
-  return isDistinct(row) && !row.cells.some(isNumber);
+  return isDistinct(row) && !row.cells.some((cell) => isNumber(cell) || NO_VALUE.test(cell));
 }
 
 function isDistinct(row: Row): boolean {

@@ -44,12 +44,13 @@ export function readLayout(file: TextFile, options: CsvOptions): Layout | undefi
   return { dialect, header, tableStart: file.offsetAfterLines(lastLine), sample };
 }
 
-/** Passes over `skipLines`, and over a line such as `sep=;` that tells Excel the delimiter. */
-function readPreamble(file: TextFile, { skipLines = 0 }: CsvOptions): { start: number; stated?: string } {
-  const stated = isSavedPart(file.path)
-    ? undefined
-    : /^"?sep=([^"\r\n])"?[,;\t]*[\r\n]/i.exec(file.head())?.[1];
-  return { start: file.offsetAfterLines(Math.max(skipLines, stated ? 1 : 0)), stated };
+/** Passes over `skipLines`, Excel's note of the delimiter (`sep=;`), and notes such as `# Source: a shop`. */
+function readPreamble(file: TextFile, { skipLines }: CsvOptions): { start: number; stated?: string } {
+  const head = isSavedPart(file.path) ? "" : file.head();
+  const stated = /^"?sep=([^"\r\n])"?[,;\t]*[\r\n]/i.exec(head)?.[1];
+  const notes = /^(?:# [^:,;\t\r\n]+: [^\r\n]*(?:\r\n?|\n))*/.exec(head)?.[0] ?? "";
+  const lines = stated ? Math.max(skipLines ?? 0, 1) : (skipLines ?? countLineEnds(notes));
+  return { start: file.offsetAfterLines(lines), stated };
 }
 
 function firstBlocks(file: TextFile, start: number): Block[] {

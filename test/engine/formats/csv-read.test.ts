@@ -111,6 +111,8 @@ describe("what only looks odd is read as it stands", () => {
     ],
     ["__proto__,constructor\na,b\n", [JSON.parse('{"__proto__":"a","constructor":"b"}')]],
     ["a,b\n", []],
+    ["# Source: a, b\n# Rows: 1\nid\n7\n", [{ id: "7" }]],
+    ["unit price\n\nn/a\n4\n", [{ "unit price": "n/a" }, { "unit price": "4" }]],
   ])("%j", async (content, expected) => {
     expect(await records(content)).toEqual(expected);
   });
@@ -212,6 +214,7 @@ describe("errors name the line and the cause", () => {
     ["name\nSmith, John\nDoe, Jane\n", {}, 'line 1: "name" may be the header, or a title'],
     ["Exported,today\n\nname,n\na,1\n", {}, 'line 1: "Exported,today" may be the header, or a title'],
     ["Sales, north\nname,n\na,1\n", {}, 'line 1: "Sales,north" may be the header, or a title'],
+    ["All names\n\nname\nAnn\n", {}, 'line 1: "All names" may be the header, or a title'],
     ['a,b\n1,"stray\n2,good\n3,good\n', {}, "line 2: a quote is never closed"],
   ])("%j cannot", async (content, options, message) => {
     expect(await records(content, { ...options, onMalformed: "skip" })).toMatch(`FILE, ${message}`);

@@ -1,0 +1,61 @@
+import { appendFileSync, existsSync, readdirSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { Context } from "stagelight";
+import { afterAll, expect, test } from "vitest";
+import { fileWith, folderWith } from "./support";
+
+const sc = new Context({ master: "local[2]" });
+afterAll(() => sc.stop());
+
+test("a table goes from CSV through Parquet, JSON and CSV again unchanged", async () => {
+  const folder = folderWith({
+    "in/a.csv.gz": gzipSync("Orders\n\nID;Price;Note\n1;2,5;=1+1\n"),
+    "in/b.csv": 'id,price,note\n2,,"x\ny"\n',
+  });
+  const prefix = "#";
+  const columns = { id: (cell) => prefix + cell, price: "number", note: "string" };
+  await sc
+    .csvFile(`${folder}/in/*.csv*`, { columns, minPartitions: 4 })
+    .saveAsParquetFile(`${folder}/parquet`);
+  await sc.parquetFile(`${folder}/parquet`).saveAsJsonFile(`${folder}/json`, { compression: "gzip" });
+  await sc.jsonFile(`${folder}/json`).saveAsCsvFile(`${folder}/csv`);
+  expect(await sc.csvFile(`${folder}/csv`).collect()).toEqual([
+    { id: "#1", price: "2.5", note: "=1+1" },
+    { id: "#2", price: "", note: "x\ny" },
+  ]);
+});
+
+test("a broken line fails the job with its place, or is skipped and counted", async () => {
+  const path = fileWith('{"a":1}\n{"a":2}\n{"a":\n{"a":3}\n');
+  await expect(sc.jsonFile(path, { minPartitions: 4 }).count()).rejects.toThrow(`${path}, line 3`);
+  expect(await sc.jsonFile(path, { minPartitions: 4, onMalformed: "skip" }).count()).toBe(3);
+  expect(sc.skippedRecords).toBe(1);
+});
+
+test("a job may overwrite its own input, and one that fails leaves it whole", async () => {
+  const folder = `${folderWith()}/out`;
+  await sc.parallelize(["a", "b", "c"], 3).saveAsTextFile(folder);
+  await sc
+    .textFile(folder)
+    .map((line) => line + line)
+    .saveAsTextFile(folder, { overwrite: true });
+  const failing = sc.textFile(folder, 3).map((line) => (line === "cc" ? NaN : line));
+  await expect(failing.saveAsTextFile(folder, { overwrite: true })).rejects.toThrow(
+    "cannot hold the number NaN",
+  );
+  expect(await sc.textFile(folder).collect()).toEqual(["aa", "bb", "cc"]);
+  expect(readdirSync(`${folder}/..`)).toEqual(["out"]);
+});
+
+test("a job whose input changes as it runs saves nothing", async () => {
+  const path = fileWith("a\nb\n");
+  const meddling = sc.textFile(path).map((line) => (appendFileSync(path, "more\n"), line));
+  await expect(meddling.saveAsTextFile(`${path}.out`)).rejects.toThrow(`The input file ${path} changed`);
+  expect(existsSync(`${path}.out`)).toBe(false);
+});
+
+test("the first line of a huge gzip file comes without reading to its broken end", async () => {
+  const member = gzipSync("line\n".repeat(2 ** 18));
+  const path = fileWith(Buffer.concat([...Array(1000).fill(member), member.subarray(0, 20)]), "a.gz");
+  expect(await sc.textFile(path).take(1)).toEqual(["line"]);
+});
