@@ -23,7 +23,7 @@ export interface Counting<Count> {
   product(a: Count, b: Count): Count;
   equal(a: Count, b: Count): boolean;
   less(a: Count, b: Count): boolean;
-  /** Whether the `equals` of custom partitioner `a` accepts `b`, which is another object. */
+  /** Whether the `equals` of custom partitioner `a` accepts `b`, which is another object of the same size. */
   customEquals(a: PartitionerShape<Count>, b: PartitionerShape<Count>): boolean;
   /** Whether two shapes stand for one object. Without it, their identities are compared. */
   sameObject?(a: PartitionerShape<Count>, b: PartitionerShape<Count>): boolean;
@@ -42,7 +42,9 @@ export function samePartitioner<Count>(
   if (!a || !b) return false;
   if (a.kind === "hash") return b.kind === "hash" && counting.equal(a.count, b.count);
   const identical = counting.sameObject?.(a, b) ?? a.identity === b.identity;
-  return identical || (a.kind === "custom" && counting.customEquals(a, b));
+  return (
+    identical || (a.kind === "custom" && counting.equal(a.count, b.count) && counting.customEquals(a, b))
+  );
 }
 
 /** Spark's choice when a call names none: reuse an input's, unless it is ten times too coarse. */

@@ -5,15 +5,7 @@ import { optionsOf } from "../interpreter/merge";
 import { sumOf } from "../interpreter/operators";
 import { getProperty } from "../interpreter/properties";
 import { describeUnknown } from "../interpreter/unknowns";
-import {
-  constant,
-  isHeap,
-  NUMBER,
-  unknown,
-  type ObjectValue,
-  type Unknown,
-  type Value,
-} from "../state/values";
+import { constant, NUMBER, unknown, type ObjectValue, type Unknown, type Value } from "../state/values";
 import { always, conjoin, NO_FACTS, withFact, type Guarded } from "../symbolic/facts";
 import { freshCount, fromVariable, isConstant, linear, lowerBound, type Linear } from "../symbolic/linear";
 import type { Shape } from "./layouts";
@@ -95,11 +87,9 @@ function shapesOfObject(machine: Machine, object: ObjectValue, node: ts.Node): G
   return optionsOf(machine, getProperty(machine, object, "numPartitions", node)).flatMap(
     ({ facts, value }) => {
       const count = countOf(value);
-      const overrides = ["getPartition", "equals"].some((method) =>
-        isHeap(getProperty(machine, object, method, node)),
-      );
+
       const shapes: Guarded<Shape>[] =
-        base === "Partitioner" || (base === "HashPartitioner" && overrides)
+        base === "Partitioner" || base === "HashPartitioner"
           ? [always({ kind: "custom", count, identity: { id: object.id, value: object } })]
           : hashOrOther(object, () => "the partitioner", count);
       return shapes.map((shape) => ({ ...shape, facts: new Map([...facts, ...shape.facts]) }));

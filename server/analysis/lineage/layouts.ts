@@ -110,7 +110,7 @@ export function loosen(
   forgetIdentity = false,
 ): SymbolicLayout {
   const first = layouts[0]!;
-  const atLeast = first.partitioner || layouts.every(({ count }) => lowerBound(count) >= 1) ? 1 : 0;
+  const atLeast = layouts.every(({ count }) => lowerBound(count) >= 1) ? 1 : 0;
   const keepCount = !forgetCount && layouts.every(({ count }) => count.key === first.count.key);
   const count = keepCount ? first.count : freshCount(FORGOTTEN, atLeast);
   if (!first.partitioner) return { count, partitioner: undefined };

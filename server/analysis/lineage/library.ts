@@ -61,7 +61,7 @@ export const RDD_METHODS = natives({
   ...table<OperatorName>(OPERATORS, (machine, name, call) => transform(machine, name, call)),
   ...table<ActionName>(ACTIONS, (machine, name, call) => act(machine, name, call)),
   randomSplit,
-  cache: storing("cache", (_, rdd) => (rdd.storage ??= "MEMORY_ONLY")),
+  cache: storing("cache", (_, rdd) => (rdd.storage = storageLevelOf(UNDEFINED))),
   persist: storing(
     "persist",
     (machine, rdd, call) => (rdd.storage = storageLevelOf(argument(machine, call, 0))),
@@ -75,7 +75,9 @@ export const RDD_METHODS = natives({
   },
   getNumPartitions: (machine, { receiver }) =>
     ofLayout(machine, receiver, ({ count }) => valueOfCount(machine, count)),
-  toDebugString: (_, { node }) => unknown({ hint: { is: "string" }, node }),
+  toDebugString: describing,
+  isCheckpointed: describing,
+  preferredLocations: describing,
 });
 
 const CONTEXT_METHODS = natives({
@@ -113,7 +115,7 @@ const PARTITIONER_CLASS = libraryClass(
       setField(machine, call.receiver, "numPartitions", call.args.items[0]!);
     return UNDEFINED;
   },
-  (_, key) => (key === "equals" ? native(key, (machine, call) => isSame(machine, call)) : undefined),
+  (_, key) => (key === "equals" ? native(key, equalsItself) : undefined),
 );
 
 const HASH_CLASS = libraryClass(
@@ -123,7 +125,7 @@ const HASH_CLASS = libraryClass(
     if (isHeap(call.receiver)) setField(machine, call.receiver, "numPartitions", count);
     return mapOptions(machine, count, (each) => valueOfShape({ kind: "hash", count: countOf(each) }));
   },
-  () => undefined,
+  (_, key) => (key === "equals" ? native(key, equalsHash) : undefined),
 );
 
 const EXPORTS = new Map<string, Value>([
@@ -160,9 +162,9 @@ export function libraryMember(
   if (kind === "context") return contextMember(machine, holder, key);
   if (kind !== "partitioner") return undefined;
   if (key === "equals")
-    return native(key, (_, call) =>
-      holder.kind === "partitioner" ? isSame(machine, call) : unknown({ hint: BOOLEAN }),
-    );
+    return holder.kind === "partitioner" && holder.shape.kind === "hash"
+      ? native(key, equalsHash)
+      : undefined;
   return key === "numPartitions"
     ? valueOfCount(machine, holder.kind === "partitioner" ? holder.shape.count : countOf(holder))
     : undefined;
@@ -211,17 +213,21 @@ function ofLayout(machine: Machine, receiver: Value, read: (layout: SymbolicLayo
   );
 }
 
-/** The `equals` of a partitioner that has none of its own. */
-function isSame(machine: Machine, call: Invocation): Value {
-  const { receiver: self, node } = call;
+function equalsItself(machine: Machine, call: Invocation): Value {
+  return mapOptions(machine, argument(machine, call, 0), (other) =>
+    other.kind === "partitioner" && !other.shape.identity?.vague
+      ? FALSE
+      : binary(machine, "===", call.receiver, other, call.node),
+  );
+}
+
+/** The `equals` of `HashPartitioner`, which accepts no subclass. */
+function equalsHash(machine: Machine, call: Invocation): Value {
+  const sizeOf = (partitioner: Value): Value => getProperty(machine, partitioner, "numPartitions", call.node);
   return mapOptions(machine, argument(machine, call, 0), (other) => {
-    if (self.kind !== "partitioner" && other.kind === "partitioner" && !other.shape.identity?.vague)
-      return FALSE;
-    const hashes = [self, other].every((each) => each.kind === "partitioner" && each.shape.kind === "hash");
-    const [a, b] = [self, other].map((each) =>
-      hashes ? getProperty(machine, each, "numPartitions", node) : each,
-    );
-    return binary(machine, "===", a!, b!, node);
+    if (other.kind === "unknown" || other.kind === "oneOf") return unknown({ hint: BOOLEAN });
+    const hashes = other.kind === "partitioner" && other.shape.kind === "hash";
+    return hashes ? binary(machine, "===", sizeOf(call.receiver), sizeOf(other), call.node) : FALSE;
   });
 }
 
@@ -229,6 +235,10 @@ function randomSplit(machine: Machine, call: Invocation): Value {
   const { items, others } = sequenceOf(machine, argument(machine, call, 0), call.node);
   const split = (): Rdd => transform(machine, "randomSplit", call);
   return newArray(machine, call.node, { items: items.map(split), others: others && manyLike(split()) });
+}
+
+function describing(_: Machine, { node }: Invocation): Value {
+  return unknown({ hint: DATA, node });
 }
 
 function storing(name: string, store: (machine: Machine, rdd: Rdd, call: Invocation) => unknown): Behaviour {
@@ -242,7 +252,7 @@ function storing(name: string, store: (machine: Machine, rdd: Rdd, call: Invocat
 
 function storageLevelOf(level: Value): StorageLevelName {
   const name = level.kind === "constant" ? level.value : undefined;
-  return name === "DISK_ONLY" || name === "MEMORY_AND_DISK" ? name : "MEMORY_ONLY";
+  return name === "DISK_ONLY" || name === "MEMORY_ONLY" ? name : "MEMORY_AND_DISK";
 }
 
 /** Makes a value that travels to workers as a handle. What it is made from is copied, and does not escape. */

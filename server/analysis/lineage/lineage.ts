@@ -35,7 +35,7 @@ export class Lineage {
   private readonly labelled = new Set<ts.Node>();
   /** Calls of a method named like one of an RDD's, on a value that was not seen to be an RDD. */
   private readonly untraced = new Map<ts.Node, { receivers: Value[]; hypothetical: boolean }>();
-  private readonly instances = new Map<ObjectValue, { name: string; invocation: Invocation }>();
+  private readonly instances = new Map<ObjectValue, { name: string; invocation: Invocation; source?: Rdd }>();
 
   constructor(private readonly machine: Machine) {}
 
@@ -74,8 +74,10 @@ export class Lineage {
     if (value.kind === "unknown")
       return this.machine.unknowns.remember("rdd", [value], () => untracedRdd(value));
     if (value.kind === "object" && this.instances.has(value)) {
-      const { name, invocation } = this.instances.get(value)!;
-      return sourceOfClass(this.machine, value, name, invocation);
+      const instance = this.instances.get(value)!;
+      const source = sourceOfClass(this.machine, value, instance.name, instance.invocation);
+      // A source is fixed by its first use, and which use that was may depend on the path.
+      return (instance.source ??= source) === source ? source : untracedRdd(unknown());
     }
     if (value.kind !== "oneOf") return untracedRdd(unknown());
     const all = optionsOf(this.machine, value);
