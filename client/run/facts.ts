@@ -1,6 +1,6 @@
 // What a run learned about each call in the source.
 import type { RecordSample } from "../../engine/plan/events";
-import { labelOf, siteKey, type Dependency, type LineageNode, type Site } from "../../engine/plan/graph";
+import { labelOfNode, siteKey, type Dependency, type LineageNode, type Site } from "../../engine/plan/graph";
 import { groupBySite } from "../../engine/plan/report";
 import { countOf, formatBytes } from "./format";
 import type { Run } from "./run";
@@ -65,7 +65,7 @@ export function describeFacts(facts: Facts): string {
 
 function siteFacts(run: Run, site: Site, nodes: readonly LineageNode[]): SiteFacts {
   const first = nodes[0]!;
-  const wide = nodes.filter((node) => labelOf(node.inputs.map((edge) => edge.dependency)) === "wide").length;
+  const wide = nodes.filter((node) => labelOfNode(node) === "wide").length;
   const label = wide === 0 ? "narrow" : wide === nodes.length ? "wide" : "depends";
   return {
     site,

@@ -135,7 +135,9 @@ function describePicture({ inputs, child, balls, real }: Picture): string {
   if (flows.length < inputs.length)
     return "A run will show whether these records stay in place or are shuffled.";
   const guessed = [child, ...inputs].some(({ node }) => node.partitions === null);
-  const lesson = lessonOf(flows, child.node);
+  const some =
+    child.node.inputs.length > inputs.length ? ` Only ${inputs.length} of the inputs are drawn.` : "";
+  const lesson = lessonOf(flows, child.node) + some;
   if (real) return `${lesson} The balls are records of the run.`;
   if (guessed) return `${lesson} Keys and counts are examples.`;
   return balls.length > 0 ? `${lesson} The keys are examples.` : lesson;

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { span } from "../../../engine/plan/flows";
-import { labelOf, type LineageNode } from "../../../engine/plan/graph";
+import { labelOfNode, type LineageNode } from "../../../engine/plan/graph";
 import { describeRecords, factsOf } from "../../run/facts";
 import { formatBytes, formatExact } from "../../run/format";
 import type { Run } from "../../run/run";
@@ -32,11 +32,8 @@ function SelectedStep({ scene: { selected, graph, overlay } }: { scene: Scene })
   const round = Math.min(wantedRound, evaluations.length - 1);
   const node = evaluations[round]!;
   const parents = node.inputs.flatMap(({ from }) => lineage.nodes.find(({ id }) => id === from) ?? []);
-  const label = step.job
-    ? "action"
-    : parents.length === 0
-      ? undefined
-      : labelOf(node.inputs.map((edge) => edge.dependency));
+  const label = step.job ? "action" : step.label && labelOfNode(node);
+  const pictured = node.partitions !== 0 && node.kind !== "unknown";
 
   return (
     <section class="selection">
@@ -64,7 +61,7 @@ function SelectedStep({ scene: { selected, graph, overlay } }: { scene: Scene })
       <p class="reason">{node.reason}</p>
       {!step.job && (
         <>
-          {node.partitions !== 0 && <PartitionView key={round} picture={pictureOf(node, parents, run)} />}
+          {pictured && <PartitionView key={round} picture={pictureOf(node, parents, run)} />}
           <Properties node={node} run={run} />
           {run && <Contents node={node} run={run} />}
         </>

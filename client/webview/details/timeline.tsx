@@ -25,13 +25,13 @@ export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay 
   const room = Math.max(1, width - MARGIN.left - MARGIN.right);
   const xOf = (time: number): number => MARGIN.left + (room * (time - start)) / duration;
 
-  const lanes = lanesOf(tasks, now, xOf);
+  const lanes = lanesOf(tasks, observation.run.context?.workers ?? 1, now, xOf);
   const pitch = lanes.length > 12 ? 14 : 26;
   const height = MARGIN.top + lanes.length * pitch;
   const names = [...groupBy(stages, (stage) => observation.nameOf(stage)).keys()];
   const colourOf = (stage: StageState): string =>
     `key-${names.indexOf(observation.nameOf(stage)) % STAGE_COLOURS}`;
-  const workers = Math.max(observation.run.context?.workers ?? 1, lanes.length);
+  const workers = lanes.length;
   const busy = sum(tasks.map((task) => durationOf(task, now))) / (workers * duration);
   const summary = `${countOf(tasks.length, "task")} in ${formatDuration(duration)}, which kept ${countOf(workers, "worker")} ${formatShare(Math.min(1, busy))} busy.`;
 

@@ -5,7 +5,7 @@ import type { Card } from "../model/diagram";
 import { grow } from "../model/geometry";
 import type { CardBox } from "../model/layout";
 import type { Overlay } from "../model/overlay";
-import { asideOf, badgesOf, describeChain, describeLayout, printable, titleOf } from "../model/words";
+import { asideOf, badgesOf, describeChain, describeLayout, printable, tagOf, titleOf } from "../model/words";
 import { ICONS } from "../shell/icons";
 import { fitText, textWidth } from "./text";
 
@@ -57,9 +57,9 @@ export function CardView({ box, selected, legible, overlay, onPick }: CardProps)
 type FaceProps = Pick<CardProps, "box" | "overlay">;
 
 function RddFace({ box: { card, width }, overlay }: FaceProps): JSX.Element {
-  const { summary, label } = card.step;
+  const { summary } = card.step;
   const right = width - INSET;
-  const tag = card.original ? "" : (label ?? (summary.kind === "unknown" ? "untraced" : "source"));
+  const tag = card.original ? "" : tagOf(card.step);
   const records = (overlay && !card.original && describeRecords(overlay.factsOf(card))) || "";
   const room = right - INSET - textWidth(tag, "caption") - WORD_GAP;
   // A long name gives way to the operator, down to half of the line.

@@ -26,7 +26,7 @@ export function EdgeView({ route, overlay }: { route: Route; overlay?: Overlay }
       {boundary && (
         <ShuffleLabel route={route} overlay={overlay} at={{ x: points[0]!.x + 16, y: boundary.y }} />
       )}
-      {loopLabel && <LoopLabel repeats={route.to.step.repeats} at={loopLabel} />}
+      {loopLabel && <LoopLabel rounds={loopLabel.rounds} at={loopLabel} room={route.bounds.height} />}
     </g>
   );
 }
@@ -64,8 +64,9 @@ function ShuffleLabel({ route, overlay, at }: { route: Route; overlay?: Overlay;
   );
 }
 
-function LoopLabel({ repeats, at }: { repeats: number | null; at: Point }): JSX.Element {
-  const text = `loop ${describeRepeats(repeats)}`;
+function LoopLabel({ rounds, at, room }: { rounds: number | null; at: Point; room: number }): JSX.Element {
+  const inFull = `loop ${describeRepeats(rounds)}`;
+  const text = textWidth(inFull, "caption") + 32 < room ? inFull : describeRepeats(rounds);
   const width = textWidth(text, "caption") + 16;
   return (
     <g class="pill" transform={`translate(${at.x} ${at.y}) rotate(-90)`}>

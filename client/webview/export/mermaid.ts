@@ -27,8 +27,8 @@ export function diagramToMermaid({ groups, loops }: Diagram): string {
       "  end",
     ]),
     ...cards.flatMap((card) => card.inputs.map(({ from, dependency }) => edge(from, card, dependency))),
-    ...loops.map(({ from, to, dependency }) =>
-      edge(from, to, dependency, `next round ${describeRepeats(to.step.repeats)}`),
+    ...loops.map(({ from, to, dependency, rounds }) =>
+      edge(from, to, dependency, `next round ${describeRepeats(rounds)}`),
     ),
     "",
   ].join("\n");

@@ -39,6 +39,7 @@ export interface Link {
 
 export interface Loop extends Link {
   readonly to: Card;
+  readonly rounds: number | null;
 }
 
 export interface NumberedStage extends Pick<Stage, "head" | "feeds"> {
@@ -71,7 +72,12 @@ export function diagramOf(graph: SlottedGraph, scope: Scope): Diagram {
     },
   );
   const loops = rolled.steps.flatMap((step, index) =>
-    step.carried.map(({ from, dependency }) => ({ from: cardOf[from]!, to: cardOf[index]!, dependency })),
+    step.carried.map(({ from, dependency }) => ({
+      from: cardOf[from]!,
+      to: cardOf[index]!,
+      dependency,
+      rounds: roundsBetween(rolled.steps[from]!, step),
+    })),
   );
   return { groups, loops, stages };
 }
@@ -130,6 +136,11 @@ function groupSteps({ steps }: Rolled): Grouping {
     return group;
   });
   return { groups, cardOf, groupFeeding };
+}
+
+/** One end of an outer loop's edge may lie in an inner loop, and so repeat more often. */
+function roundsBetween(a: Step, b: Step): number | null {
+  return a.repeats === null || b.repeats === null ? null : Math.min(a.repeats, b.repeats);
 }
 
 function standIn(id: number, job: LineageJob, target: LineageNode | undefined): LineageNode {

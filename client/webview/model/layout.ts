@@ -47,7 +47,7 @@ export interface Route {
   /** The line under the stage that a shuffle ends. */
   readonly boundary?: Point & { readonly width: number };
   /** Where the count stands, on an edge that leads to a loop's next round. */
-  readonly loopLabel?: Point;
+  readonly loopLabel?: Point & Pick<Loop, "rounds">;
 }
 
 /** A stage's cards, arranged from its own corner. */
@@ -93,7 +93,7 @@ export function layOut(diagram: Diagram, folded: ReadonlySet<string>): Layout {
   const loops = routeLoops(diagram.loops, boxOf, frameOf);
   const left = loops.reduce((least, route) => Math.min(least, route.bounds.x - LOOP_GUTTER), 0);
   const bounds = { x: left, y: 0, width: outer.width - left, height: outer.height };
-  return { bounds, groups, cards, routes: [...routes, ...loops], boxOf };
+  return { bounds, groups, cards, routes: [...loops.reverse(), ...routes], boxOf };
 }
 
 function sizeOf({ step }: Card, folded: boolean): Pick<Box, "width" | "height"> {
@@ -155,7 +155,7 @@ function routeInputs(
   );
 }
 
-/** An edge to the next round climbs on the left of the stages. Longer ones climb further out. */
+/** An edge to the next round climbs on the left of the stages. Longer ones come later, and climb further out. */
 function routeLoops(
   loops: readonly Loop[],
   boxOf: Layout["boxOf"],
@@ -177,7 +177,7 @@ function routeLoops(
       )
       .reduce((least, { bounds }) => Math.min(least, bounds.x - LOOP_GUTTER), -LOOP_GUTTER);
     const points = [...start, { x, y: bottom }, { x, y: top }, ...end.reverse()];
-    const loopLabel = { x, y: (top + bottom) / 2 };
+    const loopLabel = { x, y: (top + bottom) / 2, rounds: loop.rounds };
     routes.push({ ...loop, key: `${from.key}>${to.key}`, points, bounds: boundsOf(points), loopLabel });
   }
   return routes;

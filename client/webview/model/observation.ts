@@ -5,7 +5,7 @@ import type { RunEvent } from "../../../engine/plan/events";
 import { findingsOf, type Finding } from "../../run/findings";
 import { Run } from "../../run/run";
 import type { JobState, StageState } from "../../run/state";
-import { memoLast } from "./collections";
+import { groupBy, memoLast } from "./collections";
 import { slotObserved, type SlottedGraph } from "./slots";
 import { actionKey } from "./views";
 
@@ -67,6 +67,10 @@ export class Observation {
     return this.latestGraph(predicted, this.lineageVersion);
   }
 
+  jobsByAction(): ReadonlyMap<string, JobState[]> {
+    return this.latestJobs(this.lineageVersion);
+  }
+
   findings(): Finding[] {
     return this.latestFindings(this.endedStages);
   }
@@ -91,6 +95,10 @@ export class Observation {
     const located = jobs.map((job) => ({ ...job, site: this.locate(job.site) }));
     return slotObserved({ nodes, jobs: located }, predicted, (site) => this.locate(site));
   });
+
+  private readonly latestJobs = memoLast<[number], Map<string, JobState[]>>(() =>
+    groupBy(this.run.jobs.values(), (job) => this.actionKeyOf(job)),
+  );
 
   private readonly latestFindings = memoLast<[number], Finding[]>(() => findingsOf(this.run));
 }

@@ -6,8 +6,8 @@ import type { Run } from "../../run/run";
 import { sum } from "../../run/state";
 import { groupBy } from "./collections";
 
-const MOST_INPUTS = 3;
-const MOST_BOXES_IN_A_ROW = 6;
+const MOST_INPUTS = 4;
+const MOST_BOXES_IN_A_ROW = 8;
 /** How many partitions stand for a count that is not known. */
 const STAND_IN_COUNT = 3;
 const BALLS_IN_A_PARENT = 3;

@@ -106,6 +106,12 @@ export class Session {
     return { view, graph, diagram, layout, selected: this.latestSelected(layout, this.selectedKey), overlay };
   }
 
+  /** The jobs of the run that a view shows. */
+  jobsOf({ jobs }: View): JobState[] {
+    const byAction = this.observation?.jobsByAction();
+    return jobs.flatMap((job) => byAction?.get(actionKey(job)) ?? []).sort((a, b) => a.info.id - b.info.id);
+  }
+
   showView(key: string): void {
     [this.viewKey, this.followed, this.cursor] = [key, undefined, undefined];
     this.onChange(true);
@@ -199,12 +205,6 @@ export class Session {
     else if (outcome === "done" && this.tab === "stages") {
       this.tab = observation.findings().length > 0 ? "findings" : "result";
     }
-  }
-
-  private jobsOf({ kind, jobs }: View): JobState[] {
-    const keys = new Set(jobs.map(actionKey));
-    const all = kind === "unused" ? [] : [...(this.observation?.run.jobs.values() ?? [])];
-    return all.filter((job) => keys.has(this.observation!.actionKeyOf(job)));
   }
 
   /** The run may reach actions that the analyser did not. */

@@ -13,11 +13,20 @@ export interface SlottedGraph extends LineageGraph {
 
 export function slotPredicted(graph: LineageGraph): SlottedGraph {
   const nextInRound = counter();
-  const slots = graph.nodes.map((node): [number, string] => {
-    const call = `${callOf(node)}|${node.loops?.map((loop) => siteKey(loop.site)).join() ?? ""}`;
-    return [node.id, `${call}|${nextInRound(`${call}|${roundOf(node)}`)}`];
-  });
-  return { ...graph, slots: new Map(slots) };
+  const slots = new Map<number, string>();
+  const places = new Map<number, string>();
+  const nodes = new Map<number, LineageNode>();
+  for (const given of graph.nodes) {
+    // Where branches meet there is no call, so the place and round are those of the latest branch.
+    const branch = given.site ? undefined : nodes.get(Math.max(...given.inputs.map((edge) => edge.from)));
+    const node = branch ? { ...given, loops: branch.loops } : given;
+    const loops = node.loops?.map((loop) => siteKey(loop.site)).join() ?? "";
+    const place = branch ? places.get(branch.id)! : `${callOf(node)}|${loops}`;
+    slots.set(node.id, `${place}|${node.op}|${nextInRound(`${place}|${node.op}|${roundOf(node)}`)}`);
+    places.set(node.id, place);
+    nodes.set(node.id, node);
+  }
+  return { nodes: [...nodes.values()], jobs: graph.jobs, slots };
 }
 
 /**

@@ -1,6 +1,6 @@
 // Rolls a lineage up into steps, so that a loop is drawn once.
 import {
-  labelOf,
+  labelOfNode,
   siteKey,
   type Dependency,
   type Edge,
@@ -20,7 +20,7 @@ export interface Step {
   /** The first evaluation, with only those facts that hold for all of them. */
   readonly summary: LineageNode;
   readonly job?: LineageJob;
-  /** A source and an action have none. */
+  /** Only a transformation has one. */
   readonly label: Dependency | null;
   /** How often it is evaluated; `null` in a loop of unknown length. */
   readonly repeats: number | null;
@@ -50,7 +50,7 @@ export function rollUp(
   const steps = groups.map(([slot, members], index): Step => {
     const first = members[0]!;
     const edges = mergeEdges(members, stepOf);
-    const labels = members.map((node) => labelOf(node.inputs.map((edge) => edge.dependency)));
+    const labels = members.map(labelOfNode);
     const job = actions.get(first.id);
     return {
       key: `${first.op}#${nextOfOp(first.op)}`,
@@ -64,7 +64,8 @@ export function rollUp(
         checkpointed: members.some((node) => node.checkpointed),
       },
       job,
-      label: job || first.inputs.length === 0 ? null : (agreed(labels) ?? "depends"),
+      label:
+        job || first.kind === "unknown" || first.inputs.length === 0 ? null : (agreed(labels) ?? "depends"),
       repeats: repeatsOf(members),
       inputs: edges.filter((edge) => edge.from < index),
       carried: edges.filter((edge) => edge.from >= index),

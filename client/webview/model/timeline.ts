@@ -19,8 +19,16 @@ export interface Bar {
 }
 
 /** `xOf` turns a time into pixels. The number of bars is bounded by the width, not by the tasks. */
-export function lanesOf(tasks: readonly TaskState[], now: number, xOf: (time: number) => number): Lane[] {
-  const lanes = [...groupBy(tasks, (task) => task.worker)].map(([worker, own]): Lane => {
+export function lanesOf(
+  tasks: readonly TaskState[],
+  workers: number,
+  now: number,
+  xOf: (time: number) => number,
+): Lane[] {
+  const byWorker = groupBy(tasks, (task) => task.worker);
+  // A worker that had nothing to do is worth seeing too.
+  for (let idle = 0; byWorker.size < workers; idle++) if (!byWorker.has(idle)) byWorker.set(idle, []);
+  const lanes = [...byWorker].map(([worker, own]): Lane => {
     const bars: Bar[] = [];
     for (const task of own.sort((a, b) => a.started - b.started)) {
       const [left, right] = [xOf(task.started), xOf(task.ended ?? now)];

@@ -13,15 +13,16 @@ export interface View extends Scope {
   /** Stays the same while lines move. */
   readonly key: string;
   readonly kind: "job" | "unused" | "file";
-  /** How often the action is called. The last call is drawn, since its lineage is the longest. */
-  readonly calls: number;
+  /** Whether the action is called several times. The last call is drawn, since its lineage is the longest. */
+  readonly repeated: boolean;
 }
 
 export function viewsOf(graph: LineageGraph): View[] {
   const views = jobViews(graph.jobs);
   const whole = wholeScope(graph);
-  if (whole.loose.length > 0) views.push({ key: "unused", kind: "unused", calls: 0, ...whole, jobs: [] });
-  if (views.length > 1) views.push({ key: "file", kind: "file", calls: 0, ...whole });
+  if (whole.loose.length > 0)
+    views.push({ key: "unused", kind: "unused", repeated: false, ...whole, jobs: [] });
+  if (views.length > 1) views.push({ key: "file", kind: "file", repeated: false, ...whole });
   return views;
 }
 
@@ -39,7 +40,7 @@ export function jobViews(jobs: readonly LineageJob[]): View[] {
   return [...groupBy(jobs, actionKey).values()].map((calls) => {
     const last = calls.at(-1)!;
     const key = `${last.action}#${nextOfAction(last.action)}`;
-    return { key, kind: "job", calls: calls.length, jobs: [last], loose: [] };
+    return { key, kind: "job", repeated: calls.length > 1, jobs: [last], loose: [] };
   });
 }
 

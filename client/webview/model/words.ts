@@ -27,10 +27,16 @@ export function describeLayout({ step, original }: Card): string {
   return [describePartitions(summary) ?? "? partitions", partitioner].filter(Boolean).join(" · ");
 }
 
-/** What follows the title: the operator behind a name, or that the RDD is an action's own. */
+/** What follows the title: the operator behind a name, or that no call of the user's made the RDD. */
 export function asideOf({ name, op, kind }: LineageNode): string | undefined {
-  if (kind === "internal") return "in the action";
-  return name && op;
+  if (name) return op;
+  return kind === "internal" ? "internal" : undefined;
+}
+
+/** The word in a card's corner. */
+export function tagOf({ label, summary: { kind, inputs } }: Step): string {
+  if (kind === "unknown") return inputs.length > 0 ? "branches" : "untraced";
+  return label ?? (kind === "source" ? "source" : "");
 }
 
 export function badgesOf({ summary, repeats }: Step): string[] {

@@ -36,7 +36,7 @@ export function Toolbar({ scene }: { scene: Scene | undefined }): JSX.Element {
           >
             {session.views().map((view) => (
               <option key={view.key} value={view.key}>
-                {describeView(view, session.file)}
+                {describeView(view, session.file, session.jobsOf(view).length)}
               </option>
             ))}
           </select>
@@ -119,10 +119,11 @@ function ExportButtons({ scene }: { scene: Scene }): JSX.Element {
   );
 }
 
-function describeView({ kind, jobs, calls }: View, file: string): string {
+/** Only a run knows for sure how often an action in a loop is called. */
+function describeView({ kind, jobs, repeated }: View, file: string, calls: number): string {
   if (kind !== "job") return kind === "file" ? "Whole file" : "No action yet";
   const { action, site } = jobs[0]!;
-  const repeats = calls > 1 ? ` ${describeRepeats(calls)}` : "";
+  const repeats = calls > 1 ? ` ${describeRepeats(calls)}` : repeated && calls === 0 ? " (repeated)" : "";
   return `${action}${repeats}${site ? ` · ${describeSite(site, file)}` : ""}`;
 }
 

@@ -51,6 +51,16 @@ describe("a diagram", () => {
     expect(outline(draw(lineage.act(4, "count", last)))).toEqual(["Stage 1: range map×3 map×3 count"]);
   });
 
+  test("rolls up the places where a loop's branches meet", () => {
+    const lineage = new Lineage();
+    let last = lineage.add(1, "range");
+    for (const round of [0, 1, 2]) {
+      const mapped = lineage.add(3, "map", [narrow(last)], { loops: [{ site: site(2), round, rounds: 3 }] });
+      last = lineage.add(0, "either", [narrow(last), narrow(mapped)], { kind: "unknown", site: undefined });
+    }
+    expect(outline(draw(lineage.act(4, "count", last)))).toEqual(["Stage 1: range map×3 either×3 count"]);
+  });
+
   test("repeats only the last of the RDDs that two stages share", () => {
     const lineage = new Lineage();
     const pairs = lineage.add(2, "map", [narrow(lineage.add(1, "range"))]);

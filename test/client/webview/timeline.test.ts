@@ -4,7 +4,7 @@ import { eventsOf, runOf, wordCount } from "../run/lineage";
 
 function lanes(partitions, width) {
   const run = runOf(eventsOf(wordCount({ partitions })));
-  return lanesOf([...run.tasks.values()], run.now, (time) => (width * (time - 1000)) / (run.now - 1000));
+  return lanesOf([...run.tasks.values()], 2, run.now, (time) => (width * (time - 1000)) / (run.now - 1000));
 }
 
 test("each task is a bar in its worker's lane", () => {
@@ -19,6 +19,10 @@ test("tasks too short to see are joined, and none is lost", () => {
   const bars = lanes(10_000, 400).flatMap((lane) => lane.bars);
   expect(bars.length).toBeLessThan(800);
   expect(bars.reduce((sum, bar) => sum + bar.tasks, 0)).toBe(10_002);
+});
+
+test("an idle worker has an empty lane", () => {
+  expect(lanesOf([], 2, 0, (time) => time)).toEqual([0, 1].map((worker) => ({ worker, bars: [] })));
 });
 
 test("ticks fall on round times", () => {
