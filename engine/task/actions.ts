@@ -71,8 +71,8 @@ type Action<Args = [], Parameters = undefined> = (
 
 const collect: Action = ({ each, give }) => each(give);
 
-const count: Action = function* ({ each, place, give }) {
-  yield* each(() => false);
+const count: Action<[], number | undefined> = function* ({ each, place, give }, _, limit = Infinity) {
+  yield* each(() => place.records >= limit);
   give(place.records);
 };
 

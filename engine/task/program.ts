@@ -40,7 +40,7 @@ export interface NodeProgram {
   readonly closure: string | undefined;
   readonly count: number;
   readonly inputs: readonly { readonly node: number; readonly flow: Flow; readonly count: number }[];
-  /** For `zipWithIndex`: the index of each partition's first record, and last the total. */
+  /** For `zipWithIndex`: the index of each partition's first record. */
   readonly offsets?: readonly number[];
 }
 

@@ -91,6 +91,7 @@ export class TaskRunner {
       if (!this.rebuilt.has(digest))
         this.rebuilt.set(digest, await this.rebuilder.rebuild(this.shipped.get(digest)!));
     }
+    for (const digest of digestsOf(program)) this.rebuilt.get(digest)!.activate();
     for (const [id, digest] of program.broadcasts) this.broadcast(id).value = this.rebuilt.get(digest)!.value;
   }
 

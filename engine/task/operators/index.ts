@@ -13,7 +13,8 @@ import { Stream, type Feed } from "../stream";
 import type { Task, UserFunction } from "../task";
 import { reducer, type Combiner } from "./combine";
 import { group } from "./group";
-import { join, type JoinKind } from "./join";
+import { join } from "./join";
+import type { JoinKind } from "./join-table";
 import { mapAsync } from "./map-async";
 import { cartesian, zip } from "./pairing";
 import { mapPartition } from "./partition-function";
@@ -122,12 +123,12 @@ function fractionByKey(task: Task, fractions: readonly [unknown, number][]): (re
 }
 
 function zipWithIndex([input]: readonly Stream[], { task, node, place }: Step<[]>): Stream {
-  const end = node.offsets![place.partition + 1]!;
+  const end = node.offsets![place.partition + 1];
   let index = node.offsets![place.partition]!;
   const indexed = input!.apply("map", place, (record: unknown) => [record, index++]);
   function* checked(): Feed {
     yield* indexed.feed();
-    if (index === end) return;
+    if (index === (end ?? index)) return;
     const message =
       "zipWithIndex counted this partition's records first, and now there are more or fewer. " +
       "Its input is not deterministic: give it a seed, or call checkpoint() on it.";

@@ -1,0 +1,121 @@
+import { KeyTable } from "../../records/key-table";
+import { notAPair } from "../../records/pair";
+import { Gauge } from "../gauge";
+import type { Place } from "../place";
+import type { Buckets } from "../spill";
+import { CHUNK_RECORDS, type Feed } from "../stream";
+import type { Task } from "../task";
+
+/** Which results a join gives: those of keys on both sides, and those of keys on one side only. */
+export interface JoinKind {
+  readonly matches: boolean;
+  readonly leftOnly: boolean;
+  readonly rightOnly: boolean;
+}
+
+const BYTES_PER_ROW = 48;
+const NO_MORE: readonly unknown[] = [];
+
+/** The side of a join that is held. Most have one value for each key, and then a match touches nothing else. */
+export class JoinTable {
+  readonly keepsUnmatchedStreamed: boolean;
+  private readonly keepsUnmatchedHeld: boolean;
+  private readonly keys: KeyTable;
+  private readonly gauge: Gauge;
+  /** By key id. `moreValues` is only as long as it has to be. */
+  private firstValues: unknown[] = Array.of();
+  private moreValues: (unknown[] | undefined)[] = [];
+  private wasMatched: Uint8Array | undefined;
+
+  constructor(
+    private readonly task: Task,
+    private readonly kind: JoinKind,
+    private readonly holdsLeft: boolean,
+    private readonly place: Place,
+  ) {
+    this.keepsUnmatchedHeld = holdsLeft ? kind.leftOnly : kind.rightOnly;
+    this.keepsUnmatchedStreamed = holdsLeft ? kind.rightOnly : kind.leftOnly;
+    this.keys = new KeyTable(task.codec.classes);
+    this.gauge = new Gauge(task.memory.allowance, BYTES_PER_ROW);
+  }
+
+  /** Returns whether the table is now full. */
+  add(key: unknown, value: unknown): boolean {
+    const id = this.keys.idOf(key, true);
+    const { firstValues, moreValues } = this;
+    if (id === firstValues.length) {
+      firstValues.push(value);
+    } else {
+      // Filling the gap keeps the array dense, which V8 would otherwise turn into a dictionary.
+      while (moreValues.length <= id) moreValues.push(undefined);
+      if (moreValues[id]) moreValues[id].push(value);
+      else moreValues[id] = [value];
+    }
+    return this.gauge.add(key, value);
+  }
+
+  moveTo(buckets: Buckets): void {
+    this.keys.keys.forEach((key, id) => {
+      for (const value of this.valuesOf(id)) buckets.append(key, value);
+    });
+    this.keys.clear();
+    [this.firstValues, this.moreValues] = [[], []];
+  }
+
+  *probe(feed: Feed, keepsUnmatched: boolean): Feed {
+    this.wasMatched = this.keepsUnmatchedHeld ? new Uint8Array(this.keys.size) : undefined;
+    for (const chunk of feed) {
+      if (chunk instanceof Promise) yield chunk;
+      else yield* this.probeChunk(chunk, keepsUnmatched);
+    }
+  }
+
+  /** The held rows that `probe` found no partner for, if the join keeps them. */
+  *unmatched(): Feed {
+    if (this.wasMatched) yield this.unmatchedResults(this.wasMatched);
+  }
+
+  private *probeChunk(chunk: Iterable<unknown>, keepsUnmatched: boolean): Generator<unknown[]> {
+    const { task, keys, firstValues, moreValues, wasMatched } = this;
+    let results: unknown[] = [];
+    for (const record of chunk) {
+      if (!Array.isArray(record) || record.length !== 2)
+        throw task.blame(notAPair(record), this.place, record);
+      const key: unknown = task.keep(record[0]);
+      const value: unknown = task.keep(record[1]);
+      const id = keys.idOf(key, false);
+      if (id >= 0 && wasMatched) wasMatched[id] = 1;
+
+      if (id < 0) {
+        if (keepsUnmatched) results.push(this.result(key, undefined, value));
+      } else if (this.kind.matches) {
+        results.push(this.result(key, firstValues[id], value));
+        const more = (id < moreValues.length && moreValues[id]) || NO_MORE;
+        for (let at = 0; at < more.length; at++) {
+          if (results.push(this.result(key, more[at], value)) < CHUNK_RECORDS) continue;
+          yield results;
+          results = [];
+        }
+      }
+      if (results.length < CHUNK_RECORDS) continue;
+      yield results;
+      results = [];
+    }
+    yield results;
+  }
+
+  private *unmatchedResults(wasMatched: Uint8Array): Generator<unknown> {
+    for (const [id, key] of this.keys.keys.entries()) {
+      if (!wasMatched[id]) for (const value of this.valuesOf(id)) yield this.result(key, value, undefined);
+    }
+  }
+
+  private *valuesOf(id: number): Generator<unknown> {
+    yield this.firstValues[id];
+    yield* this.moreValues[id] ?? NO_MORE;
+  }
+
+  private result(key: unknown, held: unknown, streamed: unknown): unknown {
+    return [key, this.holdsLeft ? [held, streamed] : [streamed, held]];
+  }
+}
