@@ -1,0 +1,20 @@
+// Runs the benchmarks, one after another: npm run bench [-- name…]. Run nothing else meanwhile.
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+const EVERYDAY = ["start-up", "jobs", "shapes", "iteration", "watching", "analyser", "panel"];
+/** These need SPARK_HOME, and `scale` also 15 GB of disk. */
+const WITH_SPARK = ["scale", "spark"];
+
+const all = [...EVERYDAY, ...WITH_SPARK];
+const named = process.argv.slice(2);
+const unknown = named.find((name) => !all.includes(name));
+if (unknown) throw new Error(`There is no benchmark ${unknown}. There are: ${all.join(", ")}.`);
+if (!process.env.SPARK_HOME)
+  console.log(`SPARK_HOME is not set, so Spark is left out, with ${WITH_SPARK.join(" and ")}.`);
+
+for (const name of named.length > 0 ? named : process.env.SPARK_HOME ? all : EVERYDAY) {
+  execFileSync(process.execPath, [fileURLToPath(new URL(`${name}.mjs`, import.meta.url))], {
+    stdio: "inherit",
+  });
+}
