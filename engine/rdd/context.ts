@@ -1,4 +1,3 @@
-import { captureSite } from "../closure";
 import { TRAVEL, type Refusal } from "../closure/contract";
 import { StagelightError } from "../errors";
 import type {
@@ -12,13 +11,12 @@ import type {
 import { library } from "../library";
 import type { Accumulator } from "../shared/accumulator";
 import type { Broadcast } from "../shared/broadcast";
-import { checkFunction } from "./arguments";
+import { atCallSite, checkFunction } from "./arguments";
 import { wrap } from "./derived-rdd";
 import { Driver } from "./driver";
 import type { ContextOptions } from "./options";
 import type { RDD } from "./rdd";
-import * as sources from "./sources";
-import { blaming } from "./transform";
+import * as sources from "./lineage/sources";
 import type { Rec } from "./types";
 
 /**
@@ -31,7 +29,7 @@ export class Context {
   readonly #driver: Driver;
 
   constructor(options: ContextOptions = {}) {
-    this.#driver = blaming(captureSite(), () => new Driver(this, options, library(), wrap));
+    this.#driver = atCallSite(() => new Driver(this, options, library(), wrap));
   }
 
   /** How many tasks run at once, and so how many partitions a source has unless told otherwise. */
@@ -140,7 +138,7 @@ export class Context {
    * visits.map((visit) => names.value.get(visit.country));
    */
   broadcast<T>(value: T): Broadcast<T> {
-    return blaming(captureSite(), () => this.#driver.shared.broadcast(value));
+    return atCallSite(() => this.#driver.shared.broadcast(value));
   }
 
   /**
@@ -158,8 +156,7 @@ export class Context {
    */
   accumulator<T extends Rec>(zero: T, merge: (total: T, amount: T) => T): Accumulator<T>;
   accumulator<T>(zero: T, merge?: (total: T, amount: T) => T): Accumulator<T> {
-    const site = captureSite();
-    return blaming(site, () => {
+    return atCallSite((site) => {
       if (merge !== undefined) checkFunction("accumulator", merge);
       else if (typeof zero !== "number" && typeof zero !== "bigint") {
         throw new StagelightError(

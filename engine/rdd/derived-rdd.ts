@@ -1,12 +1,11 @@
-import { captureSite } from "../closure";
 import { parentPartitions, span } from "../plan/flows";
 import { narrowParents } from "../plan/narrow-parents";
+import { iterate } from "./actions/iterate";
+import { atCallSite, checkWholeNumber } from "./arguments";
 import { MappedDependency, OneToOneDependency, ShuffleDependency, type Dependency } from "./dependency";
-import { Job } from "./job";
-import { nodeOf, type RddNode } from "./node";
+import { nodeOf, type RddNode } from "./lineage/node";
 import type { Partitioner } from "./partitioner";
 import { RDD } from "./rdd";
-import { iterate } from "./recipes";
 import type { Partition } from "./types";
 
 /** The user's object for a node: the one that they hold, or else a new one. */
@@ -16,8 +15,10 @@ export function wrap<T>(node: RddNode): RDD<T> {
 
 /** Every RDD that the engine makes. Its five properties are read from its node. */
 class DerivedRDD<T> extends RDD<T> {
-  get partitions(): Partition[] {
-    return span(0, nodeOf(this).count).map((index) => ({ index }));
+  #partitions: readonly Partition[] | undefined;
+
+  get partitions(): readonly Partition[] {
+    return (this.#partitions ??= Object.freeze(span(0, nodeOf(this).count).map((index) => ({ index }))));
   }
 
   override get partitioner(): Partitioner | undefined {
@@ -37,17 +38,21 @@ class DerivedRDD<T> extends RDD<T> {
   }
 
   /** Callbacks run only on workers, so this is a job of one task. */
-  compute({ index }: Partition): AsyncIterable<T> {
-    const [node, site] = [nodeOf(this), captureSite()];
-    return iterate(() => new Job(node, "compute", site), [index]);
+  compute(partition: Partition): AsyncIterable<T> {
+    return iterate(nodeOf(this), "compute", [this.#indexOf(partition)]);
   }
 
   /** Those of the source that the partition is computed from without a shuffle. */
-  override preferredLocations({ index }: Partition): string[] {
-    let [node, partition] = [nodeOf(this), index];
-    for (let parent; (parent = narrowParents(node, partition)[0]);) {
-      [node, partition] = [node.inputs[parent.input]!.rdd, parent.partition];
+  override preferredLocations(partition: Partition): string[] {
+    let [node, index] = [nodeOf(this), this.#indexOf(partition)];
+    for (let parent; (parent = narrowParents(node, index)[0]);) {
+      [node, index] = [node.inputs[parent.input]!.rdd, parent.partition];
     }
-    return node.preferredLocations(partition);
+    return node.preferredLocations(index);
+  }
+
+  #indexOf(partition: Partition | undefined): number {
+    const last = nodeOf(this).count - 1;
+    return atCallSite(() => checkWholeNumber("The partition's index", partition?.index, 0, last));
   }
 }

@@ -8,13 +8,13 @@ import { Codec } from "../records/codec";
 import { closeOpenValues } from "../shared/per-worker";
 import { startBackend } from "../start-backend";
 import { Task } from "../task/task";
-import { Announcer } from "./announcer";
-import type { Job } from "./job";
-import type { RddNode } from "./node";
+import { Announcer } from "./lineage/announcer";
+import type { Job } from "./job/job";
+import type { RddNode } from "./lineage/node";
 import { settleOptions, type ContextOptions } from "./options";
 import type { RDD } from "./rdd";
-import { Routings } from "./routings";
-import { SharedVariables } from "./shared-variables";
+import { Routings } from "./job/routings";
+import { SharedVariables } from "../shared/variables";
 
 const drivers = new WeakMap<object, Driver>();
 let runningDrivers = 0;
@@ -48,7 +48,7 @@ export class Driver {
     this.routings = new Routings(this.capturer);
     this.unhooks = [
       atExit(() => this.announcer.atEnd()),
-      whenIdle(() => void this.backend.closeWorkerValues()),
+      whenIdle(() => void Promise.all([this.backend.closeWorkerValues(), closeOpenValues()])),
     ];
     drivers.set(context, this);
     runningDrivers++;

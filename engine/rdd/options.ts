@@ -22,6 +22,8 @@ export interface ContextOptions {
 
 const OPTION_NAMES = ["master", "memory", "tempDir", "maxResultSize", "sparkConf"];
 const MOST_THREADS = 1024;
+/** A number is taken as bytes. One below this was surely meant as megabytes or gigabytes. */
+const LEAST_BARE_BYTES = 65_536;
 
 /** A launcher's flags win over the code. */
 export function settleOptions(options: ContextOptions): Omit<BackendOptions, "classes"> {
@@ -35,10 +37,10 @@ export function settleOptions(options: ContextOptions): Omit<BackendOptions, "cl
     throw new StagelightError(`A Context has no option ${unknown}. It has ${OPTION_NAMES.join(", ")}.`);
   const defaultResultSize = Math.min(2 ** 30, getHeapStatistics().heap_size_limit / 3);
   return {
-    master: process.env[OVERRIDES.master] || (options.master ?? "local[*]"),
+    master: textOf("master", process.env[OVERRIDES.master] || (options.master ?? "local[*]")),
     memory: bytesOf("memory", process.env[OVERRIDES.memory] || (options.memory ?? defaultMemory())),
     maxResultSize: bytesOf("maxResultSize", options.maxResultSize ?? defaultResultSize),
-    tempDir: resolve(options.tempDir ?? tmpdir()),
+    tempDir: resolve(textOf("tempDir", options.tempDir ?? tmpdir())),
     sparkConf: { ...options.sparkConf },
   };
 }
@@ -54,10 +56,15 @@ export function localThreads(master: string): number | undefined {
   );
 }
 
+function textOf(option: string, value: unknown): string {
+  if (typeof value === "string" && value !== "") return value;
+  throw new StagelightError(`${option} should be a string that is not empty, but is ${preview(value)}.`);
+}
+
 /** Units are powers of 1024, as in Spark. */
 function bytesOf(option: string, size: string | number): number {
   const [, amount, unit] = /^\s*(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?\s*$/i.exec(String(size)) ?? [];
-  const hasUnit = typeof size === "number" || /[a-z]/i.test(String(size));
+  const hasUnit = typeof size === "number" ? size >= LEAST_BARE_BYTES : /[a-z]/i.test(String(size));
   const bytes = Math.floor(Number(amount) * 1024 ** " kmgt".indexOf(unit?.toLowerCase() || " "));
   if (bytes > 0 && hasUnit) return bytes;
   throw new StagelightError(

@@ -1,13 +1,16 @@
+import { basename } from "node:path";
+import { inspect } from "node:util";
 import { TRAVEL, type Refusal } from "../closure/contract";
 import { StagelightError } from "../errors";
 import { lineageText } from "../plan/lineage-text";
 import { preview } from "../records/preview";
+import { atCallSite } from "./arguments";
 import type { Context } from "./context";
-import { customSource } from "./custom-source";
+import { customSource } from "./lineage/custom-source";
 import type { Dependency } from "./dependency";
 import { driverOf } from "./driver";
-import { attach, isRdd, lineageOf, nodeOf, RddNode } from "./node";
-import { PairTransformations } from "./pair-transformations";
+import { attach, isRdd, lineageOf, nodeOf, RddNode } from "./lineage/node";
+import { PairTransformations } from "./methods/pair-transformations";
 import type { Partitioner } from "./partitioner";
 import { StorageLevel } from "./storage-level";
 import type { Partition, Records } from "./types";
@@ -17,6 +20,8 @@ import type { Partition, Records } from "./types";
 export interface RDD<out T> {
   /** How keys are spread over the partitions, if that is known. Operations by key that want it need no shuffle. */
   readonly partitioner: Partitioner | undefined;
+  /** How it depends on each of its parents, the receiver first. A source and a written checkpoint have none. */
+  readonly dependencies: readonly Dependency[];
 }
 
 /**
@@ -34,6 +39,10 @@ export abstract class RDD<out T> extends PairTransformations<T> {
   /** The slices that it is cut into. Each is computed by one task. */
   abstract readonly partitions: readonly Partition[];
 
+  static {
+    Object.defineProperty(this.prototype, "dependencies", { value: Object.freeze([]), writable: true });
+  }
+
   constructor(context: Context);
   /** @internal */
   constructor(node: RddNode);
@@ -45,13 +54,11 @@ export abstract class RDD<out T> extends PairTransformations<T> {
     attach(this, driver ? customSource(driver, this) : (origin as RddNode));
   }
 
-  /** The records of one partition. A subclass defines it, and it may be async. */
+  /**
+   * The records of one partition. A subclass defines it, and it may be async.
+   * @example for await (const line of await lines.compute(lines.partitions[0])) console.log(line)
+   */
   abstract compute(partition: Partition): Records<T>;
-
-  /** How it depends on each of its parents, the receiver first. A source and a written checkpoint have none. */
-  get dependencies(): readonly Dependency[] {
-    return [];
-  }
 
   /** The hosts on which a partition is quickest to compute. */
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- A subclass overrides it.
@@ -89,14 +96,7 @@ export abstract class RDD<out T> extends PairTransformations<T> {
    * @example points.persist(StorageLevel.DISK_ONLY)
    */
   persist(level: StorageLevel = StorageLevel.MEMORY_AND_DISK): this {
-    const node = nodeOf(this);
-    if (!Object.values(StorageLevel).includes(level))
-      throw new StagelightError(`persist takes a StorageLevel, but got ${preview(level)}.`);
-    if ((node.level ?? level) !== level) {
-      throw new StagelightError(
-        `This RDD is already persisted as ${node.level}. Call unpersist() before choosing another level.`,
-      );
-    }
+    atCallSite(() => checkLevel(level, nodeOf(this).level));
     return change(this, { level });
   }
 
@@ -135,11 +135,44 @@ export abstract class RDD<out T> extends PairTransformations<T> {
     return change(this, { name: String(name) });
   }
 
+  /**
+   * One line that says what made it.
+   * @example String(counts) // "RDD[3] reduceByKey at job.ts:7"
+   */
+  override toString(): string {
+    if (!isRdd(this)) return super.toString();
+    const { id, name, label, site } = nodeOf(this);
+    const place = site();
+    const words = [
+      `RDD[${id}]`,
+      name && JSON.stringify(name),
+      label,
+      place && `at ${basename(place.file)}:${place.line}`,
+    ];
+    return words.filter(Boolean).join(" ");
+  }
+
+  /** @internal `console.log` would otherwise show an empty object. */
+  [inspect.custom](): string {
+    return this.toString();
+  }
+
   /** @internal The copy of a user's source that workers get has no node, and travels as an ordinary object. */
   [TRAVEL](): Refusal | undefined {
     const wayOut =
       "RDDs exist only on the driver. Combine two with a join, or collect the small one and broadcast it.";
     return isRdd(this) ? { is: "an RDD", wayOut } : undefined;
+  }
+}
+
+function checkLevel(level: StorageLevel, current = level): void {
+  if (!Object.values(StorageLevel).includes(level)) {
+    throw new StagelightError(`persist takes a StorageLevel, but got ${preview(level)}.`);
+  }
+  if (current !== level) {
+    throw new StagelightError(
+      `This RDD is already persisted as ${current}. Call unpersist() before choosing another level.`,
+    );
   }
 }
 

@@ -2,6 +2,7 @@ import { TRAVEL, type Handle } from "../closure/contract";
 import { PermanentError } from "../errors";
 import type { Codec } from "../records/codec";
 import { compareKeys } from "../records/order";
+import { preview } from "../records/preview";
 import type { Scope } from "../task/program";
 import { Task } from "../task/task";
 
@@ -44,6 +45,7 @@ export class DriverAccumulator<T> implements Accumulator<T> {
   }
 
   add(amount: T): void {
+    if (!this.#merge) checkAmount(amount);
     this.#own = this.#combine(this.#own, amount);
     this.#total = undefined;
   }
@@ -67,11 +69,11 @@ export class DriverAccumulator<T> implements Accumulator<T> {
 
 export class WorkerAccumulator<T> implements Accumulator<T> {
   readonly #id: number;
-  readonly #merge: Merge<T>;
+  readonly #merge: Merge<T> | undefined;
 
   constructor(id: number, merge: Merge<T> | undefined) {
     this.#id = id;
-    this.#merge = merge ?? sum;
+    this.#merge = merge;
   }
 
   get value(): T {
@@ -84,12 +86,19 @@ export class WorkerAccumulator<T> implements Accumulator<T> {
     const task = Task.current;
     if (!task?.place)
       throw new PermanentError("An accumulator was added to after its task had ended. Await that work.");
+    if (!this.#merge) checkAmount(amount);
     const copy = task.codec.copy(amount);
     const tally = task.place.tallies.get(this.#id);
     if (!tally) return void task.place.tallies.set(this.#id, { additions: 1, value: copy });
     tally.additions++;
-    tally.value = this.#merge(tally.value as T, copy);
+    tally.value = (this.#merge ?? sum)(tally.value as T, copy);
   }
+}
+
+/** `+` would turn the total into a string or `NaN` without a word. */
+function checkAmount(amount: unknown): void {
+  if (typeof amount === "number" || typeof amount === "bigint") return;
+  throw new PermanentError(`This accumulator adds numbers, but got ${preview(amount)}.`);
 }
 
 function sum<T>(total: T, amount: T): T {

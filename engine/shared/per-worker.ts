@@ -14,8 +14,11 @@ export interface PerWorker<T> {
  * prices.map((price) => formatter.value.format(price));
  */
 export function perWorker<T>(create: () => T, close?: (value: Awaited<T>) => unknown): PerWorker<T> {
-  if (typeof create !== "function")
-    throw new StagelightError("perWorker takes a function that builds the value.");
+  if (typeof create !== "function" || (close !== undefined && typeof close !== "function")) {
+    throw new StagelightError(
+      "perWorker takes a function that builds the value, and perhaps one that closes it.",
+    );
+  }
   return new PerWorkerHandle([create, close]);
 }
 

@@ -1,5 +1,5 @@
-import type { ResultPreview } from "../plan/events";
-import { preview, shorten } from "../records/preview";
+import type { ResultPreview } from "../../plan/events";
+import { preview, shorten } from "../../records/preview";
 
 const SHOWN_ROWS = 100;
 const SHOWN_COLUMNS = 24;

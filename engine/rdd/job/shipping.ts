@@ -1,31 +1,37 @@
 // Turns a stage's snapshots into the bundle that its tasks need.
-import type { StagePlan } from "../backend";
-import type { Shipped, Snapshot } from "../closure/contract";
-import { isWatched } from "../publish";
-import type { Bundle } from "../task/delivery";
-import type { ActionOutput, NodeProgram, Routing, ShuffleOutput } from "../task/program";
-import type { Driver } from "./driver";
-import type { RddNode } from "./node";
-import { RangePartitioner } from "./partitioner";
-import { broadcastOf } from "./shared-variables";
+import type { StagePlan } from "../../backend";
+import type { Shipped, Snapshot } from "../../closure/contract";
+import { isWatched } from "../../publish";
+import { usesAccumulator } from "../../shared/variables";
+import type { Bundle } from "../../task/delivery";
+import type { ActionOutput, NodeProgram, Routing, ShuffleOutput } from "../../task/program";
+import type { Driver } from "../driver";
+import type { RddNode } from "../lineage/node";
+import { RangePartitioner } from "../partitioner";
 
 const shippedSnapshots = new WeakMap<Snapshot, Shipped>();
 let lastProgram = 0;
 
 /** Finishes snapshots, and the broadcasts that they refer to, so that bundling them needs no waiting. */
-export async function ship(snapshots: Iterable<Snapshot | undefined>): Promise<void> {
+export async function ship({ shared }: Driver, snapshots: Iterable<Snapshot | undefined>): Promise<void> {
   const pending = new Set(snapshots);
   for (const snapshot of pending) {
     if (!snapshot) continue;
     if (!shippedSnapshots.has(snapshot)) shippedSnapshots.set(snapshot, await snapshot.ship());
-    for (const handle of snapshot.handles) pending.add(broadcastOf(handle)?.snapshot);
+    for (const handle of snapshot.handles) shared.assertOwns(handle);
+    for (const broadcast of shared.broadcastsIn(snapshot)) pending.add(broadcast.snapshot);
   }
 }
 
 /** Shipping a class may number more of them. */
-export async function shipClasses({ capturer: { classSnapshots } }: Driver): Promise<void> {
-  for (let done = 0; done < classSnapshots.length;)
-    await ship(classSnapshots.slice(done, (done = classSnapshots.length)));
+export async function shipClasses(driver: Driver): Promise<void> {
+  const { classSnapshots } = driver.capturer;
+  let done = 0;
+  while (done < classSnapshots.length) {
+    const fresh = classSnapshots.slice(done);
+    done += fresh.length;
+    await ship(driver, fresh);
+  }
 }
 
 export type ActionSpec = Omit<ActionOutput, "kind" | "closure"> & { readonly snapshot: Snapshot | undefined };
@@ -40,7 +46,7 @@ export function bundleStage(
 
   function digestOf(snapshot: Snapshot | undefined): string | undefined {
     if (snapshot) used.add(snapshot);
-    return snapshot && shippedSnapshots.get(snapshot)!.digest;
+    return snapshot && shipped(snapshot).digest;
   }
 
   function programOf(node: RddNode): NodeProgram {
@@ -73,13 +79,13 @@ export function bundleStage(
 
   const programs = new Map(Array.from(nodes, (node) => [node.id, programOf(node)]));
   const output = outputOf(stage);
-  const closures = [...new Set(Array.from(used, (snapshot) => shippedSnapshots.get(snapshot)!.digest))];
+  const closures = [...new Set(Array.from(used, (snapshot) => shipped(snapshot).digest))];
   // Classes that were numbered after the job was prepared cannot occur in it.
   const classes = takeWhileShipped(driver.capturer.classSnapshots);
   const broadcasts = new Map<number, string>();
   const reachable = new Set([...used, ...classes]);
   for (const snapshot of reachable) {
-    for (const broadcast of snapshot.handles.flatMap((handle) => broadcastOf(handle) ?? [])) {
+    for (const broadcast of driver.shared.broadcastsIn(snapshot)) {
       broadcasts.set(broadcast.id, digestOf(broadcast.snapshot)!);
       reachable.add(broadcast.snapshot);
     }
@@ -95,12 +101,16 @@ export function bundleStage(
       broadcasts,
       memory: driver.backend.taskMemory,
       isWatched: isWatched(),
-      hasAccumulators: driver.shared.hasAccumulators,
+      hasAccumulators: [...reachable].some(usesAccumulator),
     },
-    closures: [...new Set(Array.from(used, (snapshot) => shippedSnapshots.get(snapshot)!))],
-    classes: classes.map((snapshot) => shippedSnapshots.get(snapshot)!),
+    closures: [...new Set(Array.from(used, shipped))],
+    classes: classes.map(shipped),
     modules: [...new Set([...reachable].flatMap((snapshot) => snapshot.modules))],
   };
+}
+
+function shipped(snapshot: Snapshot): Shipped {
+  return shippedSnapshots.get(snapshot)!;
 }
 
 function takeWhileShipped(snapshots: readonly Snapshot[]): readonly Snapshot[] {

@@ -1,5 +1,5 @@
-import { isPrimitive } from "../records/copy";
-import { hashKey, keysEqual } from "../records/keys";
+import { isPrimitive } from "../../records/copy";
+import { hashKey, keysEqual } from "../../records/keys";
 
 /** The object keys of each map, by hash. It is kept outside the maps, and built on demand, so that they can travel. */
 const indexes = new WeakMap<object, Map<number, unknown[]>>();
@@ -16,8 +16,12 @@ export class ValueMap<K, V> extends Map<K, V> {
 
   override set(key: K, value: V): this {
     const stored = storedKey(this, key);
-    if (!isPrimitive(key) && !super.has(stored)) addToIndex(indexOf(this), key);
+    if (!isPrimitive(key) && stored === key && !super.has(key)) addToIndex(indexOf(this), key);
     return super.set(stored, value);
+  }
+
+  override delete(key: K): boolean {
+    return super.delete(storedKey(this, key));
   }
 }
 

@@ -1,17 +1,12 @@
-import { StagelightError } from "../errors";
-import { preview } from "../records/preview";
+import { atCallSite, checkArgv, checkBoolean, checkKeyFunction, checkWholeNumber } from "../arguments";
+import { transform } from "../lineage/transform";
+import type { RDD } from "../rdd";
+import type { By, KeyOf, Rec, Records } from "../types";
 import { Actions } from "./actions";
-import {
-  checkBoolean,
-  checkFraction,
-  checkKeyFunction,
-  checkPartitionCount,
-  checkWholeNumber,
-  randomSeed,
-} from "./arguments";
-import type { RDD } from "./rdd";
-import { transform } from "./transform";
-import type { By, KeyOf, Rec, Records } from "./types";
+import { bandsOf, randomSeed, sampleArguments } from "./sampling";
+
+/** An RDD for each weight, as a tuple if the weights are one. */
+type Splits<Weights, T> = { -readonly [Index in keyof Weights]: RDD<T> };
 
 const DEFAULT_CONCURRENCY = 16;
 
@@ -52,15 +47,17 @@ export abstract class Transformations<out T> extends Actions<T> {
    * @example urls.mapAsync(async (url) => (await fetch(url)).status, 8)
    */
   mapAsync<U extends Rec>(f: (record: T) => U | PromiseLike<U>, concurrency = DEFAULT_CONCURRENCY): RDD<U> {
-    return transform(this, "mapAsync", [f, concurrency], () =>
-      checkWholeNumber("mapAsync's concurrency", concurrency, 1),
-    );
+    return transform(this, "mapAsync", () => [f, checkWholeNumber("mapAsync's concurrency", concurrency, 1)]);
   }
 
   /**
    * Narrow. Replaces each partition by what `f` makes of its records, which it can iterate once.
    * Set `preservesPartitioning` only if no key changes.
-   * @example lines.mapPartitions(function* (lines) { const parser = new Parser(); for (const line of lines) yield parser.parse(line); })
+   * @example
+   * lines.mapPartitions(function* (lines) {
+   *   const parser = new Parser();
+   *   for (const line of lines) yield parser.parse(line);
+   * })
    */
   mapPartitions<U extends Rec>(
     f: (records: IterableIterator<T>) => Records<U>,
@@ -101,10 +98,7 @@ export abstract class Transformations<out T> extends Actions<T> {
    * @example events.sample(false, 0.01, 42)
    */
   sample(withReplacement: boolean, fraction: number, seed = randomSeed()): RDD<T> {
-    return transform(this, "sample", [withReplacement, fraction, seed], () => {
-      checkBoolean("sample's first argument", withReplacement);
-      checkFraction("sample", fraction, withReplacement);
-    });
+    return transform(this, "sample", () => sampleArguments(withReplacement, fraction, seed));
   }
 
   /**
@@ -114,23 +108,9 @@ export abstract class Transformations<out T> extends Actions<T> {
   randomSplit<const Weights extends readonly number[]>(
     weights: Weights,
     seed = randomSeed(),
-  ): { -readonly [Index in keyof Weights]: RDD<T> } {
-    const sumOfFirst = (count: number): number =>
-      weights.slice(0, count).reduce((sum, weight) => sum + weight, 0);
-    const total =
-      Array.isArray(weights) && weights.every((weight) => weight >= 0) ? sumOfFirst(weights.length) : NaN;
-    if (!(total > 0 && total < Infinity)) {
-      throw new StagelightError(
-        `randomSplit needs weights of 0 or more, not all 0, but got ${preview(weights)}.`,
-      );
-    }
-    const splits: RDD<T>[] = [];
-    for (let at = 0; at < weights.length; at++) {
-      splits.push(
-        transform(this, "randomSplit", [[sumOfFirst(at) / total, sumOfFirst(at + 1) / total], seed]),
-      );
-    }
-    return splits as { -readonly [Index in keyof Weights]: RDD<T> };
+  ): Splits<Weights, T> {
+    const bands = atCallSite(() => bandsOf(weights));
+    return bands.map((band) => transform(this, "randomSplit", [band, seed])) as Splits<Weights, T>;
   }
 
   /**
@@ -154,10 +134,11 @@ export abstract class Transformations<out T> extends Actions<T> {
    * @example people.sortBy((person) => [desc(person.age), person.name])
    */
   sortBy(key: KeyOf<T>, ascending = true, partitions?: number): RDD<T> {
-    return transform(this, "sortBy", [key, ascending, partitions], () => {
-      checkKeyFunction("sortBy", key);
-      checkBoolean("sortBy's second argument", ascending);
-    });
+    return transform(this, "sortBy", () => [
+      checkKeyFunction("sortBy", key),
+      checkBoolean("sortBy's second argument", ascending),
+      partitions,
+    ]);
   }
 
   /**
@@ -165,9 +146,7 @@ export abstract class Transformations<out T> extends Actions<T> {
    * @example errors.coalesce(1)
    */
   coalesce(partitions: number, shuffle = false): RDD<T> {
-    return transform(this, "coalesce", [partitions, shuffle], () =>
-      checkPartitionCount("coalesce", partitions),
-    );
+    return transform(this, "coalesce", [partitions, shuffle]);
   }
 
   /**
@@ -175,7 +154,7 @@ export abstract class Transformations<out T> extends Actions<T> {
    * @example sc.textFile("big.gz").repartition(16)
    */
   repartition(partitions: number): RDD<T> {
-    return transform(this, "repartition", [partitions], () => checkPartitionCount("repartition", partitions));
+    return transform(this, "repartition", [partitions]);
   }
 
   /**
@@ -199,12 +178,7 @@ export abstract class Transformations<out T> extends Actions<T> {
    * @example lines.pipe(["grep", "-i", "error"])
    */
   pipe(argv: readonly string[]): RDD<string> {
-    return transform(this, "pipe", [argv], () => {
-      if (Array.isArray(argv) && argv.length > 0 && argv.every((part) => typeof part === "string")) return;
-      throw new StagelightError(
-        `pipe takes a program and its arguments, as in ["sort", "-u"], but got ${preview(argv)}.`,
-      );
-    });
+    return transform(this, "pipe", () => [checkArgv(argv)]);
   }
 
   /**

@@ -1,16 +1,17 @@
-import { captureSite } from "../closure";
-import { StagelightError } from "../errors";
-import type { CsvSaveOptions, SaveOptions } from "../formats/options";
-import { preview } from "../records/preview";
-import { emptySketch, estimateDistinct, mergeSketches, type Sketch } from "../statistics";
-import { asPair } from "../records/pair";
-import { checkBoolean, checkWholeNumber, randomSeed } from "./arguments";
-import { Job, runAction } from "./job";
-import { nodeOf } from "./node";
-import type { RDD } from "./rdd";
-import * as recipes from "./recipes";
-import type { KeyOf, Rec, Stats } from "./types";
-import { mapByValue } from "./value-map";
+import type { CsvSaveOptions, SaveOptions } from "../../formats/options";
+import { iterate } from "../actions/iterate";
+import { collectAsMap, countApproxDistinct, countBy, lookup } from "../actions/keyed";
+import { evenHistogram, histogram, stats, sumOf } from "../actions/numbers";
+import { aggregate, reduce, visit } from "../actions/reduce";
+import { save } from "../actions/save";
+import { extremes, firstOf, isEmpty, take } from "../actions/take";
+import { takeSample } from "../actions/take-sample";
+import { checkWholeNumber } from "../arguments";
+import { runAction } from "../job/job";
+import { nodeOf } from "../lineage/node";
+import type { RDD } from "../rdd";
+import type { KeyOf, Rec, Stats } from "../types";
+import { randomSeed } from "./sampling";
 
 /** The methods of `RDD` that run a job. */
 export abstract class Actions<out T> {
@@ -27,7 +28,7 @@ export abstract class Actions<out T> {
    * @example await lines.count()
    */
   count(): Promise<number> {
-    return runAction(this, "count", async (job) => total(await job.run({ name: "count" })));
+    return runAction(this, "count", async (job) => sumOf(await job.run({ name: "count" })));
   }
 
   /**
@@ -35,7 +36,7 @@ export abstract class Actions<out T> {
    * @example const header = await lines.first()
    */
   first(): Promise<T> {
-    return runAction(this, "first", async (job) => recipes.only(job, await recipes.take<T>(job, 1)));
+    return runAction(this, "first", async (job) => firstOf(job, await take<T>(job, 1)));
   }
 
   /**
@@ -43,7 +44,7 @@ export abstract class Actions<out T> {
    * @example await lines.take(10)
    */
   take(count: number): Promise<T[]> {
-    return runAction(this, "take", (job) => recipes.take(job, count));
+    return runAction(this, "take", (job) => take(job, count));
   }
 
   /**
@@ -51,7 +52,7 @@ export abstract class Actions<out T> {
    * @example if (await errors.isEmpty()) console.log("All clear")
    */
   isEmpty(): Promise<boolean> {
-    return runAction(this, "isEmpty", async (job) => (await recipes.take(job, 1)).length === 0);
+    return runAction(this, "isEmpty", isEmpty);
   }
 
   /**
@@ -59,7 +60,7 @@ export abstract class Actions<out T> {
    * @example await runners.takeOrdered(3, (runner) => runner.seconds)
    */
   takeOrdered(count: number, key?: KeyOf<T>): Promise<T[]> {
-    return runAction(this, "takeOrdered", (job) => recipes.best(job, count, key, 1));
+    return runAction(this, "takeOrdered", (job) => extremes(job, "smallest", count, key));
   }
 
   /**
@@ -67,7 +68,7 @@ export abstract class Actions<out T> {
    * @example await counts.top(10, ([, n]) => n)
    */
   top(count: number, key?: KeyOf<T>): Promise<T[]> {
-    return runAction(this, "top", (job) => recipes.best(job, count, key, -1));
+    return runAction(this, "top", (job) => extremes(job, "largest", count, key));
   }
 
   /**
@@ -75,7 +76,7 @@ export abstract class Actions<out T> {
    * @example await orders.min((order) => order.price)
    */
   min(key?: KeyOf<T>): Promise<T> {
-    return runAction(this, "min", async (job) => recipes.only(job, await recipes.best<T>(job, 1, key, 1)));
+    return runAction(this, "min", async (job) => firstOf(job, await extremes<T>(job, "smallest", 1, key)));
   }
 
   /**
@@ -83,7 +84,7 @@ export abstract class Actions<out T> {
    * @example await orders.max((order) => order.price)
    */
   max(key?: KeyOf<T>): Promise<T> {
-    return runAction(this, "max", async (job) => recipes.only(job, await recipes.best<T>(job, 1, key, -1)));
+    return runAction(this, "max", async (job) => firstOf(job, await extremes<T>(job, "largest", 1, key)));
   }
 
   /**
@@ -91,10 +92,7 @@ export abstract class Actions<out T> {
    * @example await points.takeSample(false, 5, 42)
    */
   takeSample(withReplacement: boolean, count: number, seed = randomSeed()): Promise<T[]> {
-    return runAction(this, "takeSample", (job) => {
-      checkBoolean("takeSample's first argument", withReplacement);
-      return recipes.takeSample(job, withReplacement, count, seed);
-    });
+    return runAction(this, "takeSample", (job) => takeSample(job, withReplacement, count, seed));
   }
 
   /**
@@ -102,7 +100,7 @@ export abstract class Actions<out T> {
    * @example await numbers.reduce((a, b) => a + b)
    */
   reduce(merge: (a: T, b: T) => T): Promise<T> {
-    return runAction(this, "reduce", (job) => recipes.reduce(job, merge));
+    return runAction(this, "reduce", (job) => reduce(job, merge));
   }
 
   /**
@@ -110,7 +108,7 @@ export abstract class Actions<out T> {
    * @example await numbers.fold(0, (a, b) => a + b)
    */
   fold(zero: T, merge: (a: T, b: T) => T): Promise<T> {
-    return runAction(this, "fold", (job) => recipes.aggregate(job, zero, merge, merge));
+    return runAction(this, "fold", (job) => aggregate(job, zero, merge, merge));
   }
 
   /**
@@ -118,7 +116,7 @@ export abstract class Actions<out T> {
    * @example await words.aggregate(0, (sum, word) => sum + word.length, (a, b) => a + b)
    */
   aggregate<U extends Rec>(zero: U, add: (total: U, record: T) => U, merge: (a: U, b: U) => U): Promise<U> {
-    return runAction(this, "aggregate", (job) => recipes.aggregate(job, zero, add, merge));
+    return runAction(this, "aggregate", (job) => aggregate(job, zero, add, merge));
   }
 
   /**
@@ -128,7 +126,7 @@ export abstract class Actions<out T> {
   treeReduce(merge: (a: T, b: T) => T, depth = 2): Promise<T> {
     return runAction(this, "treeReduce", (job) => {
       checkWholeNumber("treeReduce's depth", depth, 1);
-      return recipes.reduce(job, merge);
+      return reduce(job, merge);
     });
   }
 
@@ -144,7 +142,7 @@ export abstract class Actions<out T> {
   ): Promise<U> {
     return runAction(this, "treeAggregate", (job) => {
       checkWholeNumber("treeAggregate's depth", depth, 1);
-      return recipes.aggregate(job, zero, add, merge);
+      return aggregate(job, zero, add, merge);
     });
   }
 
@@ -153,7 +151,7 @@ export abstract class Actions<out T> {
    * @example await users.foreach((user) => console.log(user.name))
    */
   foreach(f: (record: T) => unknown): Promise<void> {
-    return runAction(this, "foreach", (job) => recipes.each(job, "foreach", f));
+    return runAction(this, "foreach", (job) => visit(job, "foreach", f));
   }
 
   /**
@@ -161,7 +159,7 @@ export abstract class Actions<out T> {
    * @example await rows.foreachPartition((rows) => database.value.insert([...rows]))
    */
   foreachPartition(f: (records: IterableIterator<T>) => unknown): Promise<void> {
-    return runAction(this, "foreachPartition", (job) => recipes.each(job, "foreachPartition", f));
+    return runAction(this, "foreachPartition", (job) => visit(job, "foreachPartition", f));
   }
 
   /**
@@ -169,8 +167,7 @@ export abstract class Actions<out T> {
    * @example for await (const line of lines.toLocalIterator()) console.log(line)
    */
   toLocalIterator(): AsyncIterableIterator<T> {
-    const [node, site] = [nodeOf(this), captureSite()];
-    return recipes.iterate(() => new Job(node, "toLocalIterator", site));
+    return iterate(nodeOf(this), "toLocalIterator");
   }
 
   /**
@@ -178,7 +175,7 @@ export abstract class Actions<out T> {
    * @example (await words.countByValue()).get("the")
    */
   countByValue(): Promise<ReadonlyMap<T, number>> {
-    return runAction(this, "countByValue", (job) => recipes.countBy(job, "countByValue"));
+    return runAction(this, "countByValue", (job) => countBy(job, "countByValue"));
   }
 
   /**
@@ -186,15 +183,7 @@ export abstract class Actions<out T> {
    * @example await visitors.countApproxDistinct(0.01)
    */
   countApproxDistinct(relativeError = 0.05): Promise<number> {
-    return runAction(this, "countApproxDistinct", async (job) => {
-      if (!(relativeError >= 0.001 && relativeError < 1)) {
-        throw new StagelightError(
-          `countApproxDistinct's error must be from 0.001 to 1, but is ${preview(relativeError)}.`,
-        );
-      }
-      const sketches = await job.run<Sketch>({ name: "sketch", parameters: relativeError });
-      return estimateDistinct(sketches.reduce(mergeSketches, emptySketch(relativeError)));
-    });
+    return runAction(this, "countApproxDistinct", (job) => countApproxDistinct(job, relativeError));
   }
 
   /**
@@ -202,7 +191,7 @@ export abstract class Actions<out T> {
    * @example (await visits.countByKey()).get("/home")
    */
   countByKey<K, V>(this: RDD<readonly [K, V]>): Promise<ReadonlyMap<K, number>> {
-    return runAction(this, "countByKey", (job) => recipes.countBy(job, "countByKey"));
+    return runAction(this, "countByKey", (job) => countBy(job, "countByKey"));
   }
 
   /**
@@ -210,9 +199,7 @@ export abstract class Actions<out T> {
    * @example (await counts.collectAsMap()).get("the")
    */
   collectAsMap<K, V>(this: RDD<readonly [K, V]>): Promise<ReadonlyMap<K, V>> {
-    return runAction(this, "collectAsMap", async (job) =>
-      mapByValue((await job.run({ name: "collect" })).map(asPair) as [K, V][]),
-    );
+    return runAction(this, "collectAsMap", collectAsMap<K, V>);
   }
 
   /**
@@ -220,7 +207,7 @@ export abstract class Actions<out T> {
    * @example await links.lookup("index.html")
    */
   lookup<K, V>(this: RDD<readonly [K, V]>, key: NoInfer<K>): Promise<V[]> {
-    return runAction(this, "lookup", (job) => recipes.lookup(job, key));
+    return runAction(this, "lookup", (job) => lookup(job, key));
   }
 
   /**
@@ -228,7 +215,7 @@ export abstract class Actions<out T> {
    * @example await prices.sum()
    */
   sum(this: RDD<number>): Promise<number> {
-    return runAction(this, "sum", async (job) => total(await job.run({ name: "sum" })));
+    return runAction(this, "sum", async (job) => sumOf(await job.run({ name: "sum" })));
   }
 
   /**
@@ -236,7 +223,7 @@ export abstract class Actions<out T> {
    * @example await prices.mean()
    */
   mean(this: RDD<number>): Promise<number> {
-    return runAction(this, "mean", async (job) => (await recipes.stats(job)).mean);
+    return runAction(this, "mean", async (job) => (await stats(job)).mean);
   }
 
   /**
@@ -244,7 +231,7 @@ export abstract class Actions<out T> {
    * @example await prices.variance()
    */
   variance(this: RDD<number>): Promise<number> {
-    return runAction(this, "variance", async (job) => (await recipes.stats(job)).variance);
+    return runAction(this, "variance", async (job) => (await stats(job)).variance);
   }
 
   /**
@@ -252,7 +239,7 @@ export abstract class Actions<out T> {
    * @example await prices.stdev()
    */
   stdev(this: RDD<number>): Promise<number> {
-    return runAction(this, "stdev", async (job) => (await recipes.stats(job)).stdev);
+    return runAction(this, "stdev", async (job) => (await stats(job)).stdev);
   }
 
   /**
@@ -260,7 +247,7 @@ export abstract class Actions<out T> {
    * @example const { mean, stdev } = await prices.stats()
    */
   stats(this: RDD<number>): Promise<Stats> {
-    return runAction(this, "stats", recipes.stats);
+    return runAction(this, "stats", stats);
   }
 
   /**
@@ -274,7 +261,9 @@ export abstract class Actions<out T> {
    */
   histogram(this: RDD<number>, edges: readonly number[]): Promise<number[]>;
   histogram(this: RDD<number>, buckets: number | readonly number[]): Promise<unknown> {
-    return runAction(this, "histogram", (job) => recipes.histogram(job, buckets));
+    return runAction<unknown>(this, "histogram", (job) =>
+      typeof buckets === "number" ? evenHistogram(job, buckets) : histogram(job, buckets),
+    );
   }
 
   /**
@@ -282,7 +271,7 @@ export abstract class Actions<out T> {
    * @example await lines.saveAsTextFile("out", { overwrite: true })
    */
   saveAsTextFile(folder: string, options: SaveOptions = {}): Promise<void> {
-    return runAction(this, "saveAsTextFile", (job) => recipes.save(job, folder, { format: "text", options }));
+    return runAction(this, "saveAsTextFile", (job) => save(job, folder, { format: "text", options }));
   }
 
   /**
@@ -290,7 +279,7 @@ export abstract class Actions<out T> {
    * @example await events.saveAsJsonFile("out", { compression: "gzip" })
    */
   saveAsJsonFile(folder: string, options: SaveOptions = {}): Promise<void> {
-    return runAction(this, "saveAsJsonFile", (job) => recipes.save(job, folder, { format: "json", options }));
+    return runAction(this, "saveAsJsonFile", (job) => save(job, folder, { format: "json", options }));
   }
 
   /**
@@ -298,7 +287,7 @@ export abstract class Actions<out T> {
    * @example await orders.saveAsCsvFile("out")
    */
   saveAsCsvFile(folder: string, options: CsvSaveOptions = {}): Promise<void> {
-    return runAction(this, "saveAsCsvFile", (job) => recipes.save(job, folder, { format: "csv", options }));
+    return runAction(this, "saveAsCsvFile", (job) => save(job, folder, { format: "csv", options }));
   }
 
   /**
@@ -306,12 +295,6 @@ export abstract class Actions<out T> {
    * @example await orders.saveAsParquetFile("out")
    */
   saveAsParquetFile(folder: string, options: SaveOptions = {}): Promise<void> {
-    return runAction(this, "saveAsParquetFile", (job) =>
-      recipes.save(job, folder, { format: "parquet", options }),
-    );
+    return runAction(this, "saveAsParquetFile", (job) => save(job, folder, { format: "parquet", options }));
   }
-}
-
-function total(partials: readonly number[]): number {
-  return partials.reduce((sum, partial) => sum + partial, 0);
 }

@@ -1,8 +1,8 @@
-import type { Capturer, Snapshot } from "../closure/contract";
-import { compareKeys } from "../records/order";
+import type { Capturer, Snapshot } from "../../closure/contract";
+import { compareKeys } from "../../records/order";
 import type { Job } from "./job";
-import { lineageOf, type RddNode } from "./node";
-import { isHashPartitioner, RangePartitioner, type Partitioner } from "./partitioner";
+import { lineageOf, type RddNode } from "../lineage/node";
+import { isHashPartitioner, RangePartitioner, type Partitioner } from "../partitioner";
 import { Once } from "./once";
 
 /** Enough for ranges that are even to within a few per cent. */
@@ -14,7 +14,7 @@ const LEAST_SAMPLES_PER_PARTITION = 20;
 export class Routings {
   private readonly snapshots = new WeakMap<Partitioner, Snapshot>();
   /** For each range partitioner that has no bounds yet, the helper job that finds them. */
-  private readonly samplings = new WeakMap<Partitioner, Once<Job>>();
+  private readonly samplings = new WeakMap<Partitioner, Once>();
 
   constructor(private readonly capturer: Capturer) {}
 

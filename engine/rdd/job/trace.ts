@@ -1,9 +1,9 @@
-import type { RunObserver, StagePlan, TaskObserver } from "../backend";
-import type { Failure, StageInfo } from "../plan/events";
-import type { Site } from "../plan/graph";
-import { cutStages, type Stage } from "../plan/stages";
-import { hasListeners, publish } from "../publish";
-import { lineageOf, type RddNode } from "./node";
+import type { RunObserver, StagePlan, TaskObserver } from "../../backend";
+import type { Failure, StageInfo } from "../../plan/events";
+import type { Site } from "../../plan/graph";
+import { cutStages, type Stage } from "../../plan/stages";
+import { hasListeners, publish } from "../../publish";
+import { lineageOf, type RddNode } from "../lineage/node";
 
 let lastStage = -1;
 let lastTask = -1;

@@ -1,11 +1,11 @@
 // A user's own subclass of `RDD`, as a source.
-import { captureSite } from "../closure";
-import { StagelightError } from "../errors";
-import type { Driver } from "./driver";
+import { captureSite } from "../../closure";
+import { StagelightError } from "../../errors";
+import type { Driver } from "../driver";
 import { RddNode, type NodePlan } from "./node";
-import { Partitioner } from "./partitioner";
-import type { RDD } from "./rdd";
-import { shapeOf } from "./transform";
+import { Partitioner } from "../partitioner";
+import type { RDD } from "../rdd";
+import { shapeOf } from "./planning";
 
 /** This runs in `super(sc)`, before the subclass has set its fields, so it reads none of them yet. */
 export function customSource(driver: Driver, rdd: RDD<unknown>): RddNode {
@@ -17,7 +17,7 @@ export function customSource(driver: Driver, rdd: RDD<unknown>): RddNode {
     node.snapshot = driver.capturer.capture([detach(rdd, driver), partitions]);
     return {
       count: partitions.length,
-      partitioner: rdd.partitioner && shapeOf(rdd.partitioner),
+      partitioner: rdd.partitioner ? shapeOf(rdd.partitioner) : undefined,
       flows: [],
       reason: `${label} lists its own partitions.`,
       preferredLocations: (partition) => rdd.preferredLocations(partitions[partition]!),
@@ -38,12 +38,16 @@ function problemOf(rdd: RDD<unknown>): string | undefined {
   const { partitions, partitioner } = rdd;
   if (!Array.isArray(partitions)) return "needs a `partitions` array";
   if (typeof rdd.compute !== "function") return "needs a `compute` method";
-  if (rdd.dependencies.length > 0)
+  if (rdd.dependencies.length > 0) {
     return "is a source and cannot have dependencies; derive an RDD with mapPartitions";
-  const fits = partitioner instanceof Partitioner && partitioner.numPartitions === partitions.length;
-  return partitioner === undefined || fits
-    ? undefined
-    : "needs a Partitioner with as many partitions as it has, or none";
+  }
+  if (
+    partitioner &&
+    !(partitioner instanceof Partitioner && partitioner.numPartitions === partitions.length)
+  ) {
+    return "needs a Partitioner with as many partitions as it has, or none";
+  }
+  return undefined;
 }
 
 /** An ordinary object with the source's class and own fields, apart from the context, which stays here. */

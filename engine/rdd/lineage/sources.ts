@@ -1,29 +1,33 @@
 // The nodes that a lineage starts from.
-import { captureSite } from "../closure";
-import { StagelightError } from "../errors";
-import { checkReadSpec, planSplits, type FilePath, type ReadSpec } from "../formats";
-import { sliceStart, span } from "../plan/flows";
-import type { SourceName } from "../plan/operators";
-import { preview } from "../records/preview";
-import { isIterable } from "../task/stream";
-import { checkPartitionCount } from "./arguments";
-import type { Driver } from "./driver";
+import { StagelightError } from "../../errors";
+import { checkReadSpec, planSplits, type FilePath, type ReadSpec } from "../../formats";
+import type { Split } from "../../formats/contract";
+import { sliceStart, span } from "../../plan/flows";
+import type { SourceName } from "../../plan/operators";
+import { preview } from "../../records/preview";
+import { isIterable } from "../../task/stream";
+import { atCallSite, checkPartitionCount } from "../arguments";
+import type { Driver } from "../driver";
 import { RddNode, type NodeDefinition, type NodePlan } from "./node";
-import type { RDD } from "./rdd";
-import { blaming, deriveNode, inputNode } from "./transform";
+import type { RDD } from "../rdd";
+import { deriveNode, inputNode } from "./transform";
 
-type SourcePlan = Omit<NodePlan, "flows" | "partitioner"> & Partial<NodePlan>;
-type Source = Pick<NodeDefinition, "op" | "plansLate"> & { plan(): SourcePlan; args?: unknown[] };
+type SourcePlan = Omit<NodePlan, "flows" | "partitioner">;
+
+interface Source extends Pick<NodeDefinition, "op" | "plansLate"> {
+  readonly plan: () => SourcePlan;
+  /** What workers need besides each partition's `sourceData`. */
+  readonly args?: unknown[];
+}
 
 function source<T>(driver: Driver, label: SourceName, define: () => Source): RDD<T> {
-  const site = captureSite();
-  return blaming(site, () => {
-    const defined = define();
-    const snapshot = defined.args && driver.capturer.capture(defined.args);
-    const plan = (): NodePlan => ({ flows: [], partitioner: undefined, ...defined.plan() });
-    const node = new RddNode(driver, { ...defined, kind: "source", label, site, parents: [], plan });
-    node.snapshot = snapshot;
-    return driver.wrap(node);
+  return atCallSite((site) => {
+    const { op, plansLate, args, plan: planSource } = define();
+    const snapshot = args && driver.capturer.capture(args);
+    const plan = (): NodePlan => ({ ...planSource(), flows: [], partitioner: undefined });
+    return driver.wrap(
+      new RddNode(driver, { kind: "source", label, op, site, parents: [], snapshot, plan, plansLate }),
+    );
   });
 }
 
@@ -66,12 +70,7 @@ export function fromRange(
 ): RDD<number> {
   return source(driver, "range", () => {
     const count = checkPartitionCount("range", asked);
-    if (![start, end, step].every(Number.isFinite) || step === 0) {
-      throw new StagelightError(
-        `range needs finite numbers and a step other than 0, but got ${preview({ start, end, step })}.`,
-      );
-    }
-    const length = Math.max(0, Math.ceil((end - start) / step));
+    const length = rangeLength(start, end, step);
     const at = (slice: number): number => sliceStart(slice, count, length);
     const sourceData: NodePlan["sourceData"] = (slice) => ({
       start,
@@ -86,19 +85,26 @@ export function fromRange(
   });
 }
 
+function rangeLength(start: number, end: number, step: number): number {
+  const length = Math.max(0, Math.ceil((end - start) / step));
+  if (![start, end, step].every(Number.isFinite) || step === 0 || !Number.isSafeInteger(length)) {
+    throw new StagelightError(
+      `range needs finite numbers, a step other than 0 and fewer than 2^53 steps, but got ${preview({ start, end, step })}.`,
+    );
+  }
+  // Rounding can count `end` itself, as it does from 1 to 1.3 in steps of 0.1.
+  const last = start + (length - 1) * step;
+  return length > 0 && (step > 0 ? last >= end : last <= end) ? length - 1 : length;
+}
+
 export function fromFiles<T>(driver: Driver, label: SourceName, path: FilePath, spec: ReadSpec): RDD<T> {
   return source(driver, label, () => {
     const { fileSystem, parallelism } = driver.backend;
-    const given: readonly unknown[] = Array.isArray(path) ? path : [path];
-    if (
-      given.length === 0 ||
-      !given.every((each): each is string => typeof each === "string" && each !== "")
-    ) {
-      throw new StagelightError(`${label} takes a path or an array of paths, but got ${preview(path)}.`);
-    }
+    const paths = checkPaths(label, path).map((each) => fileSystem.resolve(each));
     checkReadSpec(spec);
-    const paths = given.map((each) => fileSystem.resolve(each));
     const ownSpec = { ...spec, options: { ...spec.options } } as ReadSpec;
+    const hostsOf = ({ file, start, end }: Split): readonly string[] =>
+      fileSystem.locations(file.path, start, end);
 
     function plan(): SourcePlan {
       const splits = planSplits(fileSystem, paths, ownSpec, parallelism);
@@ -106,20 +112,22 @@ export function fromFiles<T>(driver: Driver, label: SourceName, path: FilePath, 
         count: splits.length,
         reason: "Large files are split, and small ones packed together.",
         sourceData: (partition) => ({ splits: splits[partition]! }),
-        preferredLocations: (partition) => [
-          ...new Set(
-            splits[partition]!.flatMap(({ file, start, end }) => fileSystem.locations(file.path, start, end)),
-          ),
-        ],
+        preferredLocations: (partition) => [...new Set(splits[partition]!.flatMap(hostsOf))],
       };
     }
     return { op: "files", plansLate: true, args: [spec], plan };
   });
 }
 
+function checkPaths(label: SourceName, path: unknown): string[] {
+  const paths: unknown[] = Array.isArray(path) ? path : [path];
+  const isPath = (each: unknown): each is string => typeof each === "string" && each !== "";
+  if (paths.length > 0 && paths.every(isPath)) return paths;
+  throw new StagelightError(`${label} takes a path or an array of paths, but got ${preview(path)}.`);
+}
+
 export function unionOf<T>(driver: Driver, rdds: Iterable<RDD<T>>): RDD<T> {
-  const site = captureSite();
-  return blaming(site, () => {
+  return atCallSite((site) => {
     if (!isIterable(rdds))
       throw new StagelightError(`Context.union takes an array of RDDs, but got ${preview(rdds)}.`);
     const inputs = Array.from(rdds, (rdd) => inputNode("union", rdd));

@@ -1,11 +1,17 @@
-import type { PlannedInput, PlannedRdd } from "../backend";
-import type { LazySite, Snapshot } from "../closure/contract";
-import { blame } from "../errors";
-import { dependencyOf, type Edge, type Flow, type LineageNode, type StorageLevelName } from "../plan/graph";
-import type { PartitionerShape } from "../plan/layout";
-import type { NodeProgram, SourceData } from "../task/program";
-import type { Driver } from "./driver";
-import type { Partitioner } from "./partitioner";
+import type { PlannedInput, PlannedRdd } from "../../backend";
+import type { LazySite, Snapshot } from "../../closure/contract";
+import { blame } from "../../errors";
+import {
+  dependencyOf,
+  type Edge,
+  type Flow,
+  type LineageNode,
+  type StorageLevelName,
+} from "../../plan/graph";
+import type { PartitionerShape } from "../../plan/layout";
+import type { NodeProgram, SourceData } from "../../task/program";
+import type { Driver } from "../driver";
+import type { Partitioner } from "../partitioner";
 
 /** What planning settles about an RDD. */
 export interface NodePlan {
@@ -30,6 +36,7 @@ export interface NodeDefinition {
   readonly op: NodeProgram["op"];
   readonly site: LazySite;
   readonly parents: readonly RddNode[];
+  readonly snapshot?: Snapshot;
   /** Called once, after the parents are planned, and not before someone needs it: it may list files. */
   readonly plan: (node: RddNode) => NodePlan;
   /** Set if `plan` looks at files or fields that may not be there yet, so that only a real use may call it. */
@@ -55,7 +62,7 @@ export class RddNode implements PlannedRdd {
   snapshot: Snapshot | undefined;
   level: StorageLevelName | undefined;
   checkpoint: "wanted" | "written" | undefined;
-  /** For `zipWithIndex`, once its helper job has counted. */
+  /** For `zipWithIndex`, once its helper job has counted: the index of each partition's first record. */
   offsets: number[] | undefined;
   private planner: NodeDefinition["plan"] | undefined;
   private settled: NodePlan | undefined;
@@ -65,13 +72,12 @@ export class RddNode implements PlannedRdd {
     readonly driver: Driver,
     definition: NodeDefinition,
   ) {
-    ({
-      kind: this.kind,
-      label: this.label,
-      op: this.op,
-      site: this.site,
-      parents: this.parents,
-    } = definition);
+    this.kind = definition.kind;
+    this.label = definition.label;
+    this.op = definition.op;
+    this.site = definition.site;
+    this.parents = definition.parents;
+    this.snapshot = definition.snapshot;
     this.plansLate = definition.plansLate ?? false;
     this.planner = definition.plan;
     driver.announcer.note(this);
@@ -115,7 +121,10 @@ export class RddNode implements PlannedRdd {
   cutLineage(): void {
     const { count, partitioner, reason } = this.plan;
     this.settled = { count, partitioner, reason, flows: [] };
-    [this.parents, this.plannedInputs, this.snapshot, this.checkpoint] = [[], [], undefined, "written"];
+    this.parents = [];
+    this.plannedInputs = [];
+    this.snapshot = undefined;
+    this.checkpoint = "written";
   }
 
   describe(): LineageNode {

@@ -1,17 +1,17 @@
-import type { Run, StagePlan } from "../backend";
-import { captureSite, reviveError } from "../closure";
-import type { LazySite, Snapshot } from "../closure/contract";
-import { blame, StagelightError } from "../errors";
-import { guardSignals } from "../lifetime";
-import type { StageInfo } from "../plan/events";
-import { span } from "../plan/flows";
-import type { ActionName } from "../plan/operators";
-import { isWatched, publish } from "../publish";
-import { resultTooLarge } from "../task/actions";
-import type { Tally, TaskActionName, TaskFailure } from "../task/program";
-import type { Driver } from "./driver";
-import { failureOf, JobTrace, stagesOf } from "./job-trace";
-import { lineageOf, nodeOf, type RddNode } from "./node";
+import type { Run, StagePlan } from "../../backend";
+import { captureSite, reviveError } from "../../closure";
+import type { LazySite, Snapshot } from "../../closure/contract";
+import { blame, StagelightError } from "../../errors";
+import { guardSignals } from "../../lifetime";
+import type { StageInfo } from "../../plan/events";
+import { span } from "../../plan/flows";
+import type { ActionName } from "../../plan/operators";
+import { isWatched, publish } from "../../publish";
+import { resultTooLarge } from "../../task/actions";
+import type { Tally, TaskActionName, TaskFailure } from "../../task/program";
+import type { Driver } from "../driver";
+import { failureOf, JobTrace, stagesOf } from "./trace";
+import { lineageOf, nodeOf, type RddNode } from "../lineage/node";
 import { prepareLineage } from "./prepare";
 import { previewResult } from "./result-preview";
 import { bundleStage, ship, shipClasses } from "./shipping";
@@ -89,7 +89,7 @@ export class Job {
     this.start();
     // A checkpoint's own job is the last step of preparing it.
     if (action.helper !== "checkpoint") await prepareLineage(this, target);
-    await ship([action.snapshot]);
+    await ship(this.driver, [action.snapshot]);
     await shipClasses(this.driver);
 
     const partitions = chosen ?? span(0, target.count);
@@ -106,7 +106,8 @@ export class Job {
   }
 
   succeed(result: unknown): void {
-    this.start();
+    // An action such as `take(0)` has its answer without running anything.
+    if (!this.hasStarted) this.start();
     this.end();
     publish(() => ({ type: "job-ended", job: this.id, result: previewResult(result) }));
   }
@@ -182,8 +183,9 @@ export class Job {
       explain: (stage, failure) => this.explain(stage, failure, action.site ?? this.site),
       accept: (partition, report, result) => {
         for (const tally of driver.codec.decodeAll(report.tallies) as Tally[]) {
+          const [, [owner]] = tally;
           // A sort's key function runs again in the sort itself, and counts there.
-          if (!helper || tally[1][0] === "rdd") driver.shared.record(tally);
+          if (!helper || owner === "rdd") driver.shared.record(tally);
         }
         if (!result) return;
         if ((resultSize += report.resultSize) > largestResult) throw resultTooLarge(largestResult);

@@ -1,10 +1,10 @@
-import { StagelightError } from "../errors";
-import type { SortKey } from "../records/order";
-import { checkBoolean, checkFraction, randomSeed } from "./arguments";
-import type { RDD } from "./rdd";
-import { transform } from "./transform";
+import type { SortKey } from "../../records/order";
+import { checkBoolean } from "../arguments";
+import { transform } from "../lineage/transform";
+import type { RDD } from "../rdd";
+import type { By, Rec } from "../types";
+import { randomSeed, sampleByKeyArguments } from "./sampling";
 import { Transformations } from "./transformations";
-import type { By, Rec } from "./types";
 
 type Pairs<K, V> = RDD<readonly [K, V]>;
 
@@ -49,14 +49,11 @@ export abstract class PairTransformations<out T> extends Transformations<T> {
   sampleByKey<K, V>(
     this: Pairs<K, V>,
     withReplacement: boolean,
-    fractions: Iterable<readonly [NoInfer<K>, number]> | Readonly<Record<NoInfer<K> & string, number>>,
+    fractions:
+      Iterable<readonly [NoInfer<K>, number]> | Readonly<Record<NoInfer<K> & (string | number), number>>,
     seed = randomSeed(),
   ): RDD<[K, V]> {
-    const entries = Symbol.iterator in fractions ? [...fractions] : Object.entries<number>(fractions);
-    return transform(this, "sampleByKey", [withReplacement, entries, seed], () => {
-      checkBoolean("sampleByKey's first argument", withReplacement);
-      for (const [, fraction] of entries) checkFraction("sampleByKey", fraction, withReplacement);
-    });
+    return transform(this, "sampleByKey", () => sampleByKeyArguments(withReplacement, fractions, seed));
   }
 
   /**
@@ -73,7 +70,7 @@ export abstract class PairTransformations<out T> extends Transformations<T> {
    * @example const users = pairs.partitionBy(8).cache()
    */
   partitionBy<K, V>(this: Pairs<K, V>, by: By): RDD<[K, V]> {
-    return transform(this, "partitionBy", [by], () => requirePartitioner("partitionBy", by));
+    return transform(this, "partitionBy", [by]);
   }
 
   /**
@@ -135,9 +132,10 @@ export abstract class PairTransformations<out T> extends Transformations<T> {
    * @example counts.sortByKey()
    */
   sortByKey<K extends SortKey, V>(this: Pairs<K, V>, ascending = true, partitions?: number): RDD<[K, V]> {
-    return transform(this, "sortByKey", [ascending, partitions], () =>
+    return transform(this, "sortByKey", () => [
       checkBoolean("sortByKey's first argument", ascending),
-    );
+      partitions,
+    ]);
   }
 
   /**
@@ -145,8 +143,7 @@ export abstract class PairTransformations<out T> extends Transformations<T> {
    * @example events.repartitionAndSortWithinPartitions(new ByUser(8))
    */
   repartitionAndSortWithinPartitions<K extends SortKey, V>(this: Pairs<K, V>, by: By): RDD<[K, V]> {
-    const op = "repartitionAndSortWithinPartitions";
-    return transform(this, op, [by], () => requirePartitioner(op, by));
+    return transform(this, "repartitionAndSortWithinPartitions", [by]);
   }
 
   /**
@@ -200,8 +197,4 @@ export abstract class PairTransformations<out T> extends Transformations<T> {
   subtractByKey<K, V>(this: Pairs<K, V>, other: Pairs<K, unknown>, by?: By): RDD<[K, V]> {
     return transform(this, "subtractByKey", [other, by]);
   }
-}
-
-function requirePartitioner(op: string, by: By | undefined): void {
-  if (by === undefined) throw new StagelightError(`${op} needs a partition count or a Partitioner.`);
 }

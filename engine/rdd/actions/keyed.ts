@@ -1,0 +1,53 @@
+// Actions that compare keys, or whole records as keys.
+import { StagelightError } from "../../errors";
+import { ACTIONS } from "../../plan/operators";
+import { asPair } from "../../records/pair";
+import { preview } from "../../records/preview";
+import { emptySketch, estimateDistinct, mergeSketches, type Sketch } from "../../statistics";
+import { customPartition } from "../../task/routing";
+import type { Job } from "../job/job";
+import { deriveNode } from "../lineage/transform";
+import { mapByValue } from "./value-map";
+
+const COUNTING_FUNCTIONS = {
+  map: (record: unknown) => [record, 1],
+  mapValues: () => 1,
+  reduceByKey: (a: number, b: number) => a + b,
+};
+
+/** A sketch of this error has two million registers, and each halving of it would need four times as many. */
+const LEAST_RELATIVE_ERROR = 0.001;
+
+export function countBy<K>(job: Job, action: "countByKey" | "countByValue"): Promise<ReadonlyMap<K, number>> {
+  for (const op of ACTIONS[action].inside) {
+    job.target = deriveNode([job.target], op, [COUNTING_FUNCTIONS[op]], { kind: "internal", site: job.site });
+  }
+  return collectAsMap(job);
+}
+
+export async function collectAsMap<K, V>(job: Job): Promise<ReadonlyMap<K, V>> {
+  const records = await job.run({ name: "collect" });
+  return mapByValue(records.map(asPair) as [K, V][]);
+}
+
+export async function lookup<V>(job: Job, key: unknown): Promise<V[]> {
+  const action = { name: "lookup", snapshot: job.capture(key) } as const;
+  const { count, partitioner } = job.target.plan;
+  if (!partitioner || count === 0) return job.run(action);
+
+  // The caller may change the key while a sort's ranges are being chosen.
+  const ownKey = job.driver.codec.copy(key);
+  await job.prepare();
+  await job.driver.routings.prepare(partitioner.identity, job);
+  return job.run(action, [customPartition(ownKey, partitioner.identity, count)]);
+}
+
+export async function countApproxDistinct(job: Job, relativeError: number): Promise<number> {
+  if (!(relativeError >= LEAST_RELATIVE_ERROR && relativeError < 1)) {
+    throw new StagelightError(
+      `countApproxDistinct's error must be from ${LEAST_RELATIVE_ERROR} to 1, but is ${preview(relativeError)}.`,
+    );
+  }
+  const sketches = await job.run<Sketch>({ name: "sketch", parameters: relativeError });
+  return estimateDistinct(sketches.reduce(mergeSketches, emptySketch(relativeError)));
+}

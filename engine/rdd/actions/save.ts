@@ -1,0 +1,33 @@
+import { StagelightError } from "../../errors";
+import { beginOutput, checkWriteSpec, type WriteSpec } from "../../formats";
+import { atExit } from "../../lifetime";
+import { publish } from "../../publish";
+import { preview } from "../../records/preview";
+import type { Job } from "../job/job";
+
+/** Tasks write their parts in a staging folder, which becomes the output only when all have succeeded. */
+export async function save(job: Job, folder: string, spec: WriteSpec): Promise<void> {
+  if (typeof folder !== "string" || folder === "") {
+    throw new StagelightError(`${job.action} takes a folder's path, but got ${preview(folder)}.`);
+  }
+  checkWriteSpec(spec);
+  const snapshot = job.capture(spec);
+  const { fileSystem } = job.driver.backend;
+  job.start();
+  const output = beginOutput(fileSystem, fileSystem.resolve(folder), spec);
+  const hold = (held: boolean): void => publish(() => ({ type: "scratch", path: output.staging, held }));
+  const cancelAtExit = atExit(() => output.abort());
+  let parts: string[];
+  try {
+    hold(true);
+    parts = await job.run<string>({ name: "save", snapshot, parameters: output.staging });
+  } catch (error) {
+    output.abort();
+    throw error;
+  } finally {
+    // From here on the staging folder may hold the old output, so nobody else may remove it.
+    cancelAtExit();
+    hold(false);
+  }
+  await output.commit(parts);
+}

@@ -1,0 +1,20 @@
+import type { Job } from "./job";
+
+/** Work that one job does for all that need it, at once or later. If it fails, a later job tries again. */
+export class Once {
+  private attempt: { readonly signal: AbortSignal; readonly done: Promise<void> } | undefined;
+
+  constructor(private readonly work: (job: Job) => Promise<void>) {}
+
+  async run(job: Job): Promise<void> {
+    const attempt = (this.attempt ??= { signal: job.signal, done: this.work(job) });
+    try {
+      await attempt.done;
+    } catch (error) {
+      if (this.attempt === attempt) this.attempt = undefined;
+      // Another job's cancellation is not this one's failure.
+      if (attempt.signal.aborted && !job.signal.aborted) return this.run(job);
+      throw error;
+    }
+  }
+}

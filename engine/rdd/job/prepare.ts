@@ -1,0 +1,57 @@
+// What has to happen once for an RDD before a job can use it: helper jobs, and shipping its snapshots.
+import { blame } from "../../errors";
+import { lineageOf, type RddNode } from "../lineage/node";
+import type { Job } from "./job";
+import { Once } from "./once";
+import { ship } from "./shipping";
+
+const prepareOnce = onceForEachNode(prepare);
+const writeCheckpointOnce = onceForEachNode(writeCheckpoint);
+/** Lets a job pass over the nodes that are done without waiting for each. */
+const prepared = new WeakSet<RddNode>();
+
+export async function prepareLineage(job: Job, target: RddNode): Promise<void> {
+  for (const node of lineageOf(target)) {
+    if (!prepared.has(node)) await prepareOnce(job, node);
+    if (node.checkpoint === "wanted") await writeCheckpointOnce(job, node);
+  }
+}
+
+type NodeWork = (job: Job, node: RddNode) => Promise<void>;
+
+function onceForEachNode(work: NodeWork): NodeWork {
+  const onces = new WeakMap<RddNode, Once>();
+  return (job, node) => {
+    if (!onces.has(node)) onces.set(node, new Once((first) => work(first, node)));
+    return onces.get(node)!.run(job);
+  };
+}
+
+async function prepare(job: Job, node: RddNode): Promise<void> {
+  const { routings } = node.driver;
+  const partitioner = node.inputs.some(({ flow }) => flow === "shuffle") ? node.plan.shuffledBy : undefined;
+  try {
+    await ship(node.driver, [node.snapshot]);
+    if (partitioner) {
+      await routings.prepare(partitioner, job);
+      await ship(node.driver, [routings.snapshot(partitioner)]);
+    }
+  } catch (error) {
+    if (error instanceof Error && !job.signal.aborted) blame(error, node.site());
+    throw error;
+  }
+  if (node.op === "zipWithIndex") node.offsets = await firstIndexes(job, node.parents[0]!);
+  prepared.add(node);
+}
+
+async function firstIndexes(job: Job, input: RddNode): Promise<number[]> {
+  const counts = await job.gather<number>(input, { name: "count", helper: "counting" });
+  let total = 0;
+  return [0, ...counts.map((count) => (total += count))];
+}
+
+async function writeCheckpoint(job: Job, node: RddNode): Promise<void> {
+  await job.gather(node, { name: "count", helper: "checkpoint" });
+  node.driver.backend.secureCheckpoint(node);
+  node.cutLineage();
+}

@@ -1,0 +1,69 @@
+// Asks the planner's rules, with real numbers and partitioners, what an operator's RDD is like.
+import { samePartitioner, type Counting, type PartitionerShape } from "../../plan/layout";
+import { OPERATORS, type Operator, type OperatorName } from "../../plan/operators";
+import type { Call, Input } from "../../plan/rules";
+import { HashPartitioner, isHashPartitioner, RangePartitioner, type Partitioner } from "../partitioner";
+import type { DriverShape, NodeDefinition, NodePlan, RddNode } from "./node";
+
+/** The arguments of a call that decide its layout. */
+export interface LayoutArguments {
+  by?: DriverShape;
+  count?: number;
+  flag?: boolean;
+  /** A sort's direction. */
+  ascending?: boolean;
+}
+
+const NUMBERS: Counting<number> = {
+  of: (count) => count,
+  sum: (a, b) => a + b,
+  product: (a, b) => a * b,
+  equal: (a, b) => a === b,
+  less: (a, b) => a < b,
+  customEquals: (a, b) => a.count === b.count && withIdentity(a).identity.equals(withIdentity(b).identity),
+  describe: String,
+};
+
+/** It closes over nothing else, so that an unplanned node does not keep the user's other arguments alive. */
+export function plannerFor(layout: LayoutArguments): NodeDefinition["plan"] {
+  return (node) => planCall(node, layout);
+}
+
+export function shapeOf(partitioner: Partitioner): DriverShape {
+  return { kind: kindOf(partitioner), count: partitioner.numPartitions, identity: partitioner };
+}
+
+function planCall(node: RddNode, { ascending = true, ...given }: LayoutArguments): NodePlan {
+  const { rule, helperJob } = OPERATORS[node.op as OperatorName] as Operator;
+  const call = { ...given, inputs: node.parents.map(inputOf) };
+  const plan = rule(call, NUMBERS);
+
+  if (helperJob === "sampling") {
+    const shuffledBy = node.driver.routings.newRangePartitioner(node, plan.count, ascending);
+    return { ...plan, shuffledBy, partitioner: plan.partitioner && shapeOf(shuffledBy) };
+  }
+  const partitioner = plan.partitioner && withIdentity(plan.partitioner);
+  const shuffledBy = partitioner?.identity ?? recordPartitioner(call) ?? new HashPartitioner(plan.count);
+  return { ...plan, partitioner, shuffledBy };
+}
+
+function inputOf(parent: RddNode, index: number, parents: readonly RddNode[]): Input<number> {
+  const position = parents.length === 1 ? "the input" : index === 0 ? "the left side" : "the right side";
+  return { count: parent.count, partitioner: parent.plan.partitioner, name: parent.name ?? position };
+}
+
+/** What `intersection` and `subtract` send whole records by. An input's own partitioner expects keys instead. */
+function recordPartitioner({ by, inputs }: Call<number>): Partitioner | undefined {
+  if (!by || inputs.some(({ partitioner }) => samePartitioner(partitioner, by, NUMBERS))) return undefined;
+  return withIdentity(by).identity;
+}
+
+function kindOf(partitioner: Partitioner): DriverShape["kind"] {
+  if (isHashPartitioner(partitioner)) return "hash";
+  return partitioner instanceof RangePartitioner ? "range" : "custom";
+}
+
+/** The rules make hash partitioners of their own, which have no object yet. */
+function withIdentity(shape: PartitionerShape<number>): DriverShape {
+  return shape.identity ? (shape as DriverShape) : shapeOf(new HashPartitioner(shape.count));
+}

@@ -1,0 +1,87 @@
+import type { Backend } from "../backend";
+import type { Capturer, LazySite, Snapshot } from "../closure/contract";
+import { StagelightError } from "../errors";
+import type { AccumulatorValue } from "../plan/events";
+import type { Codec } from "../records/codec";
+import { preview } from "../records/preview";
+import { SKIPPED_RECORDS, type Tally } from "../task/program";
+import { DriverAccumulator, type Merge } from "./accumulator";
+import { BroadcastHandle } from "./broadcast";
+
+export interface BroadcastValue {
+  readonly id: number;
+  readonly snapshot: Snapshot;
+}
+
+interface TrackedAccumulator {
+  /** A running job reaches its accumulators through its snapshots, so one that is gone can never be read. */
+  readonly reference: WeakRef<DriverAccumulator<unknown>>;
+  readonly site: LazySite;
+}
+
+let lastId = 0;
+
+/** A context's broadcasts and accumulators. Each lives for as long as the program or an RDD refers to it. */
+export class SharedVariables {
+  readonly skippedRecords: DriverAccumulator<number>;
+  private readonly broadcasts = new WeakMap<object, BroadcastValue>();
+  private readonly accumulators = new Map<number, TrackedAccumulator>();
+  private readonly whenCollected = new FinalizationRegistry<number>((id) => {
+    if (!this.accumulators.delete(id)) this.backend.releaseBroadcast(id);
+  });
+
+  constructor(
+    private readonly backend: Backend,
+    private readonly capturer: Capturer,
+    private readonly codec: Codec,
+  ) {
+    this.skippedRecords = new DriverAccumulator(SKIPPED_RECORDS, 0, undefined, codec);
+  }
+
+  broadcast<T>(value: T): BroadcastHandle<T> {
+    const id = ++lastId;
+    const handle = new BroadcastHandle(id, value, () => this.backend.releaseBroadcast(id));
+    this.broadcasts.set(handle, { id, snapshot: this.capturer.capture(value) });
+    this.whenCollected.register(handle, id);
+    return handle;
+  }
+
+  accumulator<T>(zero: T, merge: Merge<T> | undefined, site: LazySite): DriverAccumulator<T> {
+    const accumulator = new DriverAccumulator(++lastId, zero, merge, this.codec);
+    const reference = new WeakRef(accumulator as DriverAccumulator<unknown>);
+    this.accumulators.set(accumulator.id, { reference, site });
+    this.whenCollected.register(accumulator, accumulator.id);
+    return accumulator;
+  }
+
+  /** Another context's accumulator would never hear of what this one's tasks add. */
+  assertOwns(handle: object): void {
+    const refuse = (what: string): never => {
+      throw new StagelightError(
+        `This ${what} belongs to another Context. Make one with the RDD's own Context.`,
+      );
+    };
+    if (handle instanceof BroadcastHandle && !this.broadcasts.has(handle)) refuse("broadcast");
+    if (handle instanceof DriverAccumulator && !this.accumulators.has(handle.id)) refuse("accumulator");
+  }
+
+  broadcastsIn(snapshot: Snapshot): BroadcastValue[] {
+    return snapshot.handles.flatMap((handle) => this.broadcasts.get(handle) ?? []);
+  }
+
+  record([id, scope, additions, value]: Tally): void {
+    if (id === SKIPPED_RECORDS) this.skippedRecords.record(scope, additions, value as number);
+    else this.accumulators.get(id)?.reference.deref()?.record(scope, additions, value);
+  }
+
+  describeAccumulators(): AccumulatorValue[] {
+    return [...this.accumulators].flatMap(([id, { reference, site }]) => {
+      const accumulator = reference.deref();
+      return accumulator ? [{ id, site: site(), value: preview(accumulator.value) }] : [];
+    });
+  }
+}
+
+export function usesAccumulator(snapshot: Snapshot): boolean {
+  return snapshot.handles.some((handle) => handle instanceof DriverAccumulator);
+}
