@@ -52,13 +52,13 @@ function ShuffleLabel({ route, overlay, at }: { route: Route; overlay?: Overlay;
   const shuffles = overlay?.shufflesOf(route.from.group) ?? [];
   const size =
     shuffles.length > 0 ? ` · ${formatBytes(sum(shuffles.map((shuffle) => shuffle.totalBytes)))}` : "";
-  const text = `shuffle${size}`;
+
   return (
     <g class="pill" transform={`translate(${at.x} ${at.y - 10})`}>
-      <rect width={textWidth(text, "caption") + 36} height={20} rx={10} />
+      <rect width={textWidth(`shuffle${size}`, "caption") + 36} height={20} rx={10} />
       <path class="glyph" d={ICONS.shuffle} transform="translate(8 3.6) scale(.8)" />
       <text class="caption" x={26} y={14}>
-        {text}
+        shuffle{size && <tspan class="fact">{size}</tspan>}
       </text>
     </g>
   );

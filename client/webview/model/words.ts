@@ -24,7 +24,8 @@ export function describeLayout({ step, original }: Card): string {
     return summary.storage ? `cached in ${where}` : `again, as in ${where}`;
   }
   const partitioner = summary.partitioner === "none" ? undefined : summary.partitioner;
-  return [describePartitions(summary) ?? "? partitions", partitioner].filter(Boolean).join(" · ");
+  const unknown = step.nodes.every(describePartitions) ? "partitions vary" : "partitions not yet known";
+  return [describePartitions(summary) ?? unknown, partitioner].filter(Boolean).join(" · ");
 }
 
 /** What follows the title: the operator behind a name, or that no call of the user's made the RDD. */
