@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import path from "node:path";
 import * as vscode from "vscode";
 import { endlessJobStarted, processEnded } from "../support/processes.mjs";
 import { eventually } from "../support/suite.mjs";
@@ -17,11 +18,11 @@ export default {
       const outcome = job.useLens("Debug");
 
       const first = await stops.next();
-      assert.deepEqual(first.place, [job.uri.fsPath, inDriver.start.line + 1]);
+      assert.deepEqual(first.place, ["breakpoint.ts", inDriver.start.line + 1]);
       await first.resume();
 
       const second = await stops.next();
-      assert.deepEqual(second.place, [job.uri.fsPath, inCallback.start.line + 1]);
+      assert.deepEqual(second.place, ["breakpoint.ts", inCallback.start.line + 1]);
       const variables = await second.variables();
       assert.deepEqual([variables.total, variables.price], ["42", "7"]);
       assert.match(variables.order, /quantity: 6/);
@@ -65,7 +66,8 @@ function watchStops() {
 async function inspectStop(session, threadId) {
   const [frame] = (await session.customRequest("stackTrace", { threadId })).stackFrames;
   return {
-    place: [frame.source.path, frame.line],
+    // A remote editor gives a URI, not a path.
+    place: [path.basename(frame.source.path), frame.line],
     resume: () => session.customRequest("continue", { threadId }),
     async variables() {
       const { scopes } = await session.customRequest("scopes", { frameId: frame.id });

@@ -81,6 +81,7 @@ async function showDag(workbench, file) {
   await workbench.lens("Show DAG").click();
 }
 
-function expectStages(workbench, count) {
-  return eventually(async () => assert.equal(await workbench.stages.count(), count));
+async function expectStages(workbench, count) {
+  await shows(() => workbench.panel.locator(".summary").innerText(), new RegExp(`^${count} stages`));
+  await eventually(async () => assert.equal(await workbench.stages.count(), count));
 }
