@@ -3,6 +3,7 @@ import * as publicNames from "./index";
 import { library } from "./library";
 import { serveTasks } from "./local/thread-main";
 
+export * from "./internals";
 export { publicNames };
 
 export function runWorkerThread(): void {

@@ -1,0 +1,54 @@
+// What executors and the driver say to each other besides tasks and results. It rides on Spark's own connections.
+package org.apache.spark.deploy.stagelight
+
+import scala.collection.concurrent.TrieMap
+import scala.concurrent.{ExecutionContext, Future}
+
+import org.apache.spark.SparkEnv
+import org.apache.spark.rpc._
+import org.apache.spark.util.RpcUtils
+
+/** An executor's end. Messages are of classes that Spark's own class loader knows. */
+final class DriverLink(closeValues: () => Unit) {
+  private val env = SparkEnv.get
+  private val inbox = RpcUtils.makeDriverRef(DriverInbox.Name, env.conf, env.rpcEnv)
+
+  private val endpoint = new IsolatedThreadSafeRpcEndpoint {
+    val rpcEnv: RpcEnv = env.rpcEnv
+    override def receiveAndReply(call: RpcCallContext): PartialFunction[Any, Unit] = {
+      case DriverInbox.CloseValues =>
+        closeValues()
+        call.reply(true)
+    }
+  }
+
+  inbox.askSync[Boolean]((env.executorId, env.rpcEnv.setupEndpoint("stagelight-executor", endpoint)))
+
+  /** Returns once the driver has passed the notes on to Node, so they arrive before the task's end does. */
+  def tell(notes: Array[Array[Byte]]): Unit = inbox.askSync[Boolean](notes)
+}
+
+/** The driver's end. */
+final class DriverInbox(val rpcEnv: RpcEnv, channel: Channel) extends IsolatedThreadSafeRpcEndpoint {
+  private val executors = TrieMap.empty[String, RpcEndpointRef]
+
+  override def receiveAndReply(call: RpcCallContext): PartialFunction[Any, Unit] = {
+    case (id: String, executor: RpcEndpointRef) =>
+      executors(id) = executor
+      call.reply(true)
+    case notes: Array[Array[Byte]] =>
+      channel.send(Outgoing.of("notes").carrying(notes.toSeq))
+      call.reply(true)
+  }
+
+  def forget(executor: String): Unit = executors -= executor
+
+  /** An executor that does not answer has nothing left to close. */
+  def closeValues()(implicit context: ExecutionContext): Future[_] =
+    Future.traverse(executors.values.toSeq)(_.ask[Boolean](DriverInbox.CloseValues).recover(_ => false))
+}
+
+object DriverInbox {
+  val Name = "stagelight-driver"
+  val CloseValues = "closeValues"
+}

@@ -1,0 +1,103 @@
+package org.apache.spark.deploy.stagelight
+
+import scala.collection.concurrent.TrieMap
+import scala.collection.mutable
+
+import org.apache.spark.SparkContext
+import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.rdd.RDDOperationScope
+import org.apache.spark.storage.StorageLevel
+import org.apache.spark.util.{CallSite, SerializableConfiguration}
+
+/**
+ * What Node has defined, by the ids that it chose. Once Node releases an object and nothing here refers to it,
+ * Spark's cleaner frees its shuffle files, blocks and broadcasts.
+ */
+final class Graph(sc: SparkContext) {
+  private val held = mutable.Map.empty[Int, AnyRef]
+  private val stagesByRdd = TrieMap.empty[Int, Int]
+  private val hadoop = sc.broadcast(new SerializableConfiguration(sc.hadoopConfiguration))
+  private var setup: WorkerSetup = _
+
+  def stage(id: Int): StageRDD = get[StageRDD](id)
+
+  /** Node's id for the stage that ends with one of Spark's RDDs. Any thread may ask. */
+  def stageEndingWith(rdd: Int): Option[Int] = stagesByRdd.get(rdd)
+
+  def update(message: Message): Unit = {
+    def id = message.int("id")
+    message.kind match {
+      case "setup" =>
+        val engine = message.ints("parcels").headOption.map(get[Parcel])
+        setup = WorkerSetup(message.text("node"), message.text("script"), message.text("options"), engine, hadoop)
+      case "largeValue" => held(id) = sc.broadcast(message.blobs.head)
+      case "parcel" => held(id) = Parcel(sc.broadcast(entriesOf(message)))
+      case "rdd" => held(id) = at(message.child("origin"))(defineMirror(message))
+      case "stage" => held(id) = at(message.child("origin"))(defineStage(message))
+      case "persist" => get[MirrorRDD](id).persist(StorageLevel.fromString(message.text("level")))
+      // Waiting keeps a late removal from taking the blocks of a later `persist`.
+      case "unpersist" => get[MirrorRDD](id).unpersist(blocking = true)
+      case "checkpoint" => checkpoint(get[MirrorRDD](id))
+      case "cutLineage" => get[MirrorRDD](id).cutLineage()
+      case "evict" => get[Broadcast[_]](id).unpersist()
+      case "release" => held.remove(id).collect { case stage: StageRDD => stagesByRdd -= stage.id }
+    }
+  }
+
+  def cacheUse: Seq[Map[String, Any]] = {
+    val persisted = sc.getPersistentRDDs.collect { case (id, mirror: MirrorRDD) => id -> mirror.node }
+    val blocks = for {
+      executor <- sc.env.blockManager.master.getStorageStatus.toSeq
+      (block, status) <- executor.rddBlocks
+      id <- block.asRDDId
+      node <- persisted.get(id.rddId)
+    } yield (node, id.splitIndex, status)
+    blocks.groupBy(_._1).toSeq.map { case (node, own) =>
+      Map(
+        "node" -> node,
+        "partitions" -> own.map(_._2).distinct.length,
+        "memoryBytes" -> own.map(_._3.memSize).sum,
+        "diskBytes" -> own.map(_._3.diskSize).sum
+      )
+    }
+  }
+
+  /** Has Spark's pages show the job's own line for whatever `create` makes. */
+  def at[A](origin: Message)(create: => A): A = {
+    sc.setCallSite(CallSite(origin.text("short"), origin.text("long")))
+    RDDOperationScope.withScope(sc, origin.text("label"), allowNesting = false, ignoreParent = true)(create)
+  }
+
+  private def get[A](id: Int): A = held(id).asInstanceOf[A]
+
+  private def defineMirror(message: Message): MirrorRDD = {
+    val inputs = message.ints("inputs").map(held).map {
+      case stage: StageRDD => Left(stage)
+      case mirror => Right(mirror.asInstanceOf[MirrorRDD])
+    }
+    val slices = message.children("slices").zipWithIndex.map { case (slice, index) =>
+      val parents = slice.children("parents").map(parent => Parent(parent.int("input"), parent.int("partition")))
+      Slice(index, parents, message.blobs.lift(index), slice.texts("hosts"))
+    }
+    new MirrorRDD(sc, message.int("node"), inputs, slices).setName(message.child("origin").text("label"))
+  }
+
+  private def defineStage(message: Message): StageRDD = {
+    val largeValues = message.ints("largeValues").map(id => id -> get[Broadcast[Array[Byte]]](id)).toMap
+    val code = StageCode(message.int("id"), message.blobs.head, largeValues, message.ints("parcels").map(get[Parcel]))
+    val stage = new StageRDD(get[MirrorRDD](message.int("head")), code, setup)
+    stagesByRdd(stage.id) = code.stage
+    stage
+  }
+
+  private def entriesOf(message: Message): Vector[ParcelEntry] =
+    message.children("entries").lazyZip(message.blobs).map { (entry, bytes) =>
+      val linkTo = Option.when(entry.has("linkTo"))(entry.text("linkTo"))
+      ParcelEntry(entry.text("path"), bytes, entry.flag("isExecutable"), linkTo)
+    }
+
+  private def checkpoint(mirror: MirrorRDD): Unit = sc.getCheckpointDir match {
+    case Some(folder) => mirror.checkpointTo(new FileShelf(s"$folder/rdd-${mirror.id}", hadoop))
+    case None => mirror.checkpointOnExecutors()
+  }
+}

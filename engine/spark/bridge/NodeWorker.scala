@@ -1,0 +1,116 @@
+package org.apache.spark.deploy.stagelight
+
+import java.io.IOException
+import java.nio.charset.StandardCharsets.UTF_8
+import java.util.concurrent.TimeUnit
+
+import scala.collection.mutable
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.util.{SerializableConfiguration, Utils}
+
+/** How to start a worker. `engine` is absent when the executor is the driver's own JVM. */
+final case class WorkerSetup(
+    node: String,
+    script: String,
+    options: String,
+    engine: Option[Parcel],
+    hadoop: Broadcast[SerializableConfiguration]
+)
+
+/** The JVM's end of one Node process. */
+final class NodeWorker(setup: WorkerSetup, driver: DriverLink) {
+  private val scratch = Parcel.newFolder("worker")
+  private val process = start()
+  private val channel = new Channel(process.getInputStream, process.getOutputStream)
+  private val lastLines = mutable.Queue.empty[String]
+  private val logCopier = Daemon.start("stagelight-worker-log")(copyLog())
+
+  def isAlive: Boolean = process.isAlive
+
+  def send(message: Outgoing): Unit = explainingDeath(channel.send(message))
+
+  /** The next message that is for the JVM. Those for the driver have reached it by then. */
+  def receive(): Message = {
+    val notes = mutable.Buffer.empty[Array[Byte]]
+    def forward(): Unit = if (notes.nonEmpty) {
+      driver.tell(notes.toArray)
+      notes.clear()
+    }
+    var message = explainingDeath(channel.receive())
+    while (message.kind == "tell") {
+      notes ++= message.blobs
+      if (notes.length >= NodeWorker.MostNotes || !channel.hasInput) forward()
+      message = explainingDeath(channel.receive())
+    }
+    forward()
+    message
+  }
+
+  /** Any thread may call this. It ends the programs that the worker started, too. */
+  def kill(): Unit = {
+    val descendants = process.descendants.toList.asScala
+    (process.toHandle +: descendants).foreach(_.destroyForcibly())
+  }
+
+  def dispose(): Unit = {
+    kill()
+    process.onExit.join()
+    Utils.deleteRecursively(scratch.toFile)
+  }
+
+  private def start(): Process = {
+    setup.engine.foreach(_.install())
+    val root = if (setup.engine.isEmpty) "" else Parcel.root.toString
+    val command = Seq(setup.node, root + setup.script, root, scratch.toString, setup.options)
+    new ProcessBuilder((Seq("/bin/sh", "-c", NodeWorker.MovePipes) ++ command).asJava).start()
+  }
+
+  private def copyLog(): Unit =
+    process.errorReader(UTF_8).lines.forEach { line =>
+      System.err.println(line)
+      lastLines.synchronized {
+        lastLines += line.take(NodeWorker.LongestLine)
+        if (lastLines.length > NodeWorker.KeptLines) lastLines.dequeue()
+      }
+    }
+
+  private def explainingDeath[A](exchange: => A): A =
+    try exchange
+    catch { case _: IOException => throw death() }
+
+  private def death(): TaskFailed = {
+    if (!process.waitFor(5, TimeUnit.SECONDS)) kill()
+    val code = process.waitFor()
+    logCopier.join(1000)
+    val log = lastLines.synchronized(lastLines.mkString("\n"))
+    val host = Utils.localHostName()
+    val isMissing = NodeWorker.CannotRun(code)
+    val message =
+      if (isMissing)
+        s"The executor on $host cannot run Node as \"${setup.node}\". Install Node 20.19 or later on every " +
+          "executor's PATH, or set spark.stagelight.node in sparkConf to its path there."
+      else s"A Node worker on $host exited with code $code."
+    new TaskFailed(s"$message\n$log".trim, isPermanent = isMissing)
+  }
+}
+
+object NodeWorker {
+  /** Puts the protocol on descriptors 3 and 4, where nothing that a job prints or reads can disturb it. */
+  private val MovePipes = """exec "$0" "$@" 3<&0 4>&1 1>&2 </dev/null"""
+  /** The shell's exit codes for a program that is missing or cannot be run. */
+  private val CannotRun = Set(126, 127)
+  private val MostNotes = 256
+  private val KeptLines = 20
+  private val LongestLine = 500
+}
+
+object Daemon {
+  def start(name: String)(work: => Unit): Thread = {
+    val thread = new Thread(() => work, name)
+    thread.setDaemon(true)
+    thread.start()
+    thread
+  }
+}

@@ -1,0 +1,58 @@
+package org.apache.spark.deploy.stagelight
+
+import java.io.{BufferedInputStream, DataInputStream}
+import java.util.UUID
+
+import scala.util.Using
+
+import org.apache.hadoop.fs.Path
+import org.apache.spark.{SparkEnv, TaskContext}
+import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.storage.{RDDBlockId, StorageLevel}
+import org.apache.spark.util.SerializableConfiguration
+
+/** Where tasks keep the partitions of one RDD, as batches. */
+sealed trait Shelf extends Serializable {
+  def get(partition: Int): Option[Iterator[Array[Byte]]]
+  def put(partition: Int, batches: Iterator[Array[Byte]]): Unit
+}
+
+/** Spark's own cache, under the id of one of its RDDs, so that its scheduler knows where the blocks are. */
+final class BlockShelf(rdd: Int, level: StorageLevel) extends Shelf {
+  def get(partition: Int): Option[Iterator[Array[Byte]]] =
+    SparkEnv.get.blockManager
+      .get[Array[Byte]](RDDBlockId(rdd, partition))
+      .map(_.data.asInstanceOf[Iterator[Array[Byte]]])
+
+  def put(partition: Int, batches: Iterator[Array[Byte]]): Unit =
+    SparkEnv.get.blockManager.putIterator(RDDBlockId(rdd, partition), batches, level)
+}
+
+/** A folder that outlives any executor. Each batch follows its length, and a length of 0 ends the file. */
+final class FileShelf(folder: String, hadoop: Broadcast[SerializableConfiguration]) extends Shelf {
+  private def fs = new Path(folder).getFileSystem(hadoop.value.value)
+
+  def get(partition: Int): Option[Iterator[Array[Byte]]] = Some(fileOf(partition)).filter(fs.exists).map { file =>
+    val in = new DataInputStream(new BufferedInputStream(fs.open(file)))
+    TaskContext.get().addTaskCompletionListener[Unit](_ => in.close())
+    Iterator.continually(in.readInt()).takeWhile(_ > 0).map(in.readNBytes)
+  }
+
+  def put(partition: Int, batches: Iterator[Array[Byte]]): Unit = {
+    val unfinished = new Path(folder, s".${UUID.randomUUID}")
+    Using.resource(fs.create(unfinished)) { out =>
+      for (batch <- batches) {
+        out.writeInt(batch.length)
+        out.write(batch)
+      }
+      out.writeInt(0)
+    }
+    if (!fs.rename(unfinished, fileOf(partition))) {
+      fs.delete(unfinished, false)
+      // Another attempt may have been quicker.
+      require(fs.exists(fileOf(partition)), s"Cannot write a checkpoint to $folder.")
+    }
+  }
+
+  private def fileOf(partition: Int) = new Path(folder, s"part-$partition")
+}

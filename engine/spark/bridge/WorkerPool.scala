@@ -1,0 +1,57 @@
+package org.apache.spark.deploy.stagelight
+
+import scala.collection.concurrent.TrieMap
+import scala.collection.mutable
+import scala.util.Try
+
+import org.apache.spark.TaskContext
+import org.apache.spark.util.ShutdownHookManager
+
+/** An executor's Node workers. There are as many as it has run tasks at once, and each is used again. */
+object WorkerPool {
+  private val WatchIntervalMillis = 50L
+  private val idle = mutable.Stack.empty[NodeWorker]
+  private val busy = TrieMap.empty[NodeWorker, TaskContext]
+  private val driver = new DriverLink(() => closeValues())
+
+  // A thread that reads a pipe cannot be interrupted, and a callback may never return.
+  Daemon.start("stagelight-cancel-watch") {
+    while (true) {
+      Thread.sleep(WatchIntervalMillis)
+      synchronized(for ((worker, task) <- busy if task.isInterrupted()) worker.kill())
+    }
+  }
+
+  ShutdownHookManager.addShutdownHook(() => (takeIdle() ++ busy.keys).foreach(_.dispose()))
+
+  def borrow(setup: WorkerSetup, task: TaskContext): NodeWorker = {
+    val worker = takeLiving().getOrElse(new NodeWorker(setup, driver))
+    busy(worker) = task
+    worker
+  }
+
+  def giveBack(worker: NodeWorker): Unit = synchronized {
+    if (busy.remove(worker).exists(_.isInterrupted())) worker.dispose() else idle.push(worker)
+  }
+
+  def discard(worker: NodeWorker): Unit = {
+    busy -= worker
+    worker.dispose()
+  }
+
+  private def takeLiving(): Option[NodeWorker] = synchronized {
+    idle.removeAll(!_.isAlive).foreach(_.dispose())
+    idle.removeHeadOption()
+  }
+
+  private def takeIdle(): Seq[NodeWorker] = synchronized(idle.removeAll())
+
+  /** Has the workers close their `perWorker` values. */
+  private def closeValues(): Unit = for (worker <- takeIdle()) {
+    val answer = Try {
+      worker.send(Outgoing.of("closeValues"))
+      worker.receive()
+    }
+    if (answer.toOption.exists(!_.flag("isLast"))) giveBack(worker) else discard(worker)
+  }
+}

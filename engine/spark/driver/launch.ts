@@ -1,0 +1,92 @@
+// How `spark-submit` is started, and with which settings.
+import { basename, join } from "node:path";
+import type { BackendOptions } from "../../backend";
+import { shareOut, StagelightError } from "../../internals";
+import type { DriverCall } from "../protocol";
+import { bridgeJar, findSpark } from "./installation";
+import type { Address, Master } from "./master";
+
+const START_TIMEOUT = "spark.stagelight.startTimeout";
+const DEFAULT_START_SECONDS = 120;
+/** Spark's own default, below which it has hardly any room for a cache. */
+const LEAST_HEAP_MB = 1024;
+/** Spark walks a lineage by recursion. */
+const STACK = "64m";
+/** The settings that Spark itself hides from its pages. They stay off the command line, which all users can read. */
+const SECRET = /secret|password|token|access[.]?key/i;
+
+export interface Launch {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+  readonly master: string;
+  /** One of these must answer before Spark is started, which would try for a minute. */
+  readonly addresses: readonly Address[];
+  readonly startSeconds: number;
+  readonly showsLog: boolean;
+}
+
+export function planLaunch(master: Master, options: BackendOptions, scratch: string): [Launch, DriverCall] {
+  const settings = Object.entries(options.sparkConf).map(checkSetting);
+  const startSeconds = Number(options.sparkConf[START_TIMEOUT] ?? DEFAULT_START_SECONDS);
+  if (!(startSeconds > 0)) throw new StagelightError(`${START_TIMEOUT} should be a number of seconds.`);
+
+  const spark = findSpark();
+  const appName = `Stagelight: ${basename(process.argv[1] ?? "job")}`;
+  const openSettings = [["spark.app.name", appName], ...settings.filter(([name]) => !SECRET.test(name))];
+  const launch: Launch = {
+    command: join(spark.home, "bin", "spark-submit"),
+    args: [
+      ...["--master", master.url, "--deploy-mode", "client"],
+      ...openSettings.flatMap(([name, value]) => ["--conf", `${name}=${value}`]),
+      ...["--class", "org.apache.spark.deploy.stagelight.Bridge", bridgeJar(spark, scratch)],
+    ],
+    env: { ...environmentFor(master, options, scratch), SPARK_HOME: spark.home },
+    master: master.name,
+    addresses: master.addresses,
+    startSeconds,
+    showsLog: "spark.log.level" in options.sparkConf,
+  };
+  const secrets = Object.fromEntries(settings.filter(([name]) => SECRET.test(name)));
+  return [launch, { type: "start", defaults: defaultsFor(master), secrets }];
+}
+
+function checkSetting([name, value]: [string, unknown]): [string, string] {
+  if (!name.startsWith("spark."))
+    throw new StagelightError(
+      `Spark would ignore the setting ${name} in sparkConf: its names start with "spark.". Hadoop's start with "spark.hadoop.".`,
+    );
+  return [name, String(value)];
+}
+
+function environmentFor(
+  { isLocal, loopback }: Master,
+  { memory }: BackendOptions,
+  scratch: string,
+): NodeJS.ProcessEnv {
+  // What threads would have for shuffle output and the cache is the JVM's, if it is the executor too.
+  const heapMegabytes = Math.max(LEAST_HEAP_MB, Math.floor(shareOut(memory, 1).poolBytes / 2 ** 20));
+  const temporaryFolder = JSON.stringify(`-Djava.io.tmpdir=${scratch}`);
+  return {
+    ...(isLocal && { SPARK_DRIVER_MEMORY: `${heapMegabytes}m` }),
+    ...(loopback && { SPARK_LOCAL_IP: loopback }),
+    ...process.env,
+    SPARK_SUBMIT_OPTS: `-Xss${STACK} ${temporaryFolder} ${process.env.SPARK_SUBMIT_OPTS ?? ""}`,
+  };
+}
+
+/** These yield to `sparkConf` and to Spark's own `spark-defaults.conf`. */
+function defaultsFor({ isLocal, loopback }: Master): Record<string, string> {
+  return {
+    "spark.stagelight.node": isLocal ? process.execPath : "node",
+    "spark.log.level": "WARN",
+    // The engine holds results to its own `maxResultSize`.
+    "spark.driver.maxResultSize": "0",
+    // A slice of `parallelize` travels in its task's message.
+    "spark.rpc.message.maxSize": "1024",
+    // Spark frees old shuffles only when the JVM collects garbage, which this one seldom needs to.
+    "spark.cleaner.periodicGC.interval": "2min",
+    "spark.scheduler.listenerbus.eventqueue.shared.capacity": "1000000",
+    ...(loopback && { "spark.driver.host": loopback, "spark.driver.bindAddress": loopback }),
+  };
+}

@@ -1,0 +1,129 @@
+// Which files an executor needs in order to load the modules that closures use.
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { createRequire, isBuiltin } from "node:module";
+import { dirname, join } from "node:path";
+import { StagelightError } from "../../internals";
+import type { ParcelEntry } from "../protocol";
+
+const PACKAGE_FOLDER = /^(.*\/node_modules\/)((?:@[^/]+\/)?[^/]+)/;
+const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
+const SPECIFIER = /\b(?:require\s*\(|import\s*\(?|from)\s*["']([^"'\n]+)["']/g;
+const NEVER_LOADED = /\.(d\.[cm]?ts|[cm]?[jt]s\.map)$/;
+const MOST_BYTES = 1024 * 2 ** 20;
+
+export type Entry = Omit<ParcelEntry, "isExecutable">;
+
+interface Manifest {
+  readonly dependencies?: object;
+  readonly optionalDependencies?: object;
+  readonly peerDependencies?: object;
+}
+
+/** A package travels whole, with those that it depends on. One of the job's own modules travels with its imports. */
+export class ModuleFiles {
+  private readonly seen = new Set<string>();
+  private fresh: Entry[] = [];
+
+  /** What `modules` need beyond all that was listed before. */
+  newFilesFor(modules: readonly string[]): Entry[] {
+    this.fresh = [];
+    for (const file of modules) this.addModule(file);
+    return this.fresh;
+  }
+
+  private addModule(file: string): void {
+    const [folder, , name] = PACKAGE_FOLDER.exec(file) ?? [];
+    if (folder === undefined) return this.addOwnModule(file);
+    this.addPackage(folder);
+    // A callback's own `require` looks for it from the job's folder, where pnpm keeps only a link.
+    for (const from of [process.cwd(), dirname(process.argv[1] ?? ".")])
+      this.addDependency(name!, from, folder);
+  }
+
+  private addOwnModule(file: string): void {
+    if (!this.add({ path: file })) return;
+    // It says whether the file is an ES module.
+    const manifest = findUpwards(dirname(file), "package.json");
+    if (manifest) this.add({ path: manifest });
+    if (!/\.[cm]?[jt]s$/.test(file)) return;
+    for (const [, specifier] of readFileSync(file, "utf8").matchAll(SPECIFIER)) {
+      if (isBuiltin(specifier!)) continue;
+      if (/^[@\w]/.test(specifier!)) this.addDependency(PACKAGE_NAME.exec(specifier!)![0], dirname(file));
+      else for (const imported of resolveIfThere(specifier!, file)) this.addModule(imported);
+    }
+  }
+
+  private addDependency(name: string, from: string, onlyIfAt?: string): void {
+    const path = findUpwards(from, join("node_modules", name));
+    const folder = path && realpathSync(path);
+    // An optional one may be missing, and the engine is on every executor already.
+    if (!path || !folder || folder !== (onlyIfAt ?? folder) || name === "stagelight") return;
+    if (path !== folder) this.add({ path, linkTo: folder });
+    this.addPackage(folder);
+  }
+
+  private addPackage(folder: string): void {
+    if (this.seen.has(folder)) return;
+    this.seen.add(folder);
+    this.addFilesIn(folder);
+    const file = join(folder, "package.json");
+    const manifest = (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {}) as Manifest;
+    const needed = {
+      ...manifest.dependencies,
+      ...manifest.optionalDependencies,
+      ...manifest.peerDependencies,
+    };
+    for (const name of Object.keys(needed)) this.addDependency(name, folder);
+  }
+
+  /** A linked package is somebody's working folder, so hidden files such as `.env` and `.git` stay behind. */
+  private addFilesIn(folder: string): void {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      if (entry.name === "node_modules" || entry.name.startsWith(".") || NEVER_LOADED.test(entry.name))
+        continue;
+      if (entry.isDirectory()) this.addFilesIn(path);
+      else if (statSync(path, { throwIfNoEntry: false })?.isFile()) this.add({ path });
+    }
+  }
+
+  private add(entry: Entry): boolean {
+    if (this.seen.has(entry.path)) return false;
+    this.seen.add(entry.path);
+    this.fresh.push(entry);
+    return true;
+  }
+}
+
+export function readEntries(listed: readonly Entry[]): { entries: ParcelEntry[]; contents: Uint8Array[] } {
+  const stats = listed.map(({ path, linkTo }) => (linkTo ? undefined : statSync(path)));
+  if (stats.reduce((bytes, each) => bytes + (each?.size ?? 0), 0) > MOST_BYTES) {
+    throw new StagelightError(
+      `The packages that this job's callbacks use, such as the one with ${listed[0]!.path}, take more than 1 GB, ` +
+        `which is too much to send to executors.`,
+    );
+  }
+  return {
+    entries: listed.map((entry, index) => ({
+      ...entry,
+      isExecutable: ((stats[index]?.mode ?? 0) & 0o100) !== 0,
+    })),
+    contents: listed.map(({ path, linkTo }) => (linkTo ? new Uint8Array(0) : readFileSync(path))),
+  };
+}
+
+function findUpwards(from: string, name: string): string | undefined {
+  for (let folder = from; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, name))) return join(folder, name);
+    if (dirname(folder) === folder) return undefined;
+  }
+}
+
+/** What only looks like an import, in a comment or a string, leads nowhere. */
+function resolveIfThere(specifier: string, from: string): string[] {
+  try {
+    return [createRequire(from).resolve(specifier)];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,189 @@
+// One run as a Spark job: it turns Spark's events into the run's results, progress and outcome.
+import { deserialize } from "node:v8";
+import type { Run, TaskObserver } from "../../backend";
+import { StagelightError } from "../../internals";
+import type { TaskReport } from "../../task/program";
+import type { Frame } from "../frames";
+import type { Failure, FailureDetails, RunEvent, TaskDone } from "../protocol";
+import type { Lanes } from "./lanes";
+import type { Stage } from "./mirrors";
+
+/** How long a job that is over waits to hear that its tasks are. Spark may drop events when it is overloaded. */
+const LAST_EVENTS_TIMEOUT_MS = 15_000;
+
+export interface RunServices {
+  readonly lanes: Lanes;
+  stagesBehind(stage: Stage): Stage[];
+  cancelJob(): void;
+}
+
+interface RunningTask {
+  readonly stage: Stage;
+  readonly observer: TaskObserver;
+}
+
+export class SparkRun {
+  /** Settles once none of its tasks is going. */
+  readonly settled: Promise<void>;
+  private readonly stages: ReadonlyMap<number, Stage>;
+  /** The stages that have run or still may. Spark does not say beforehand which it will skip. */
+  private readonly expected: Set<Stage>;
+  private readonly started = new Set<Stage>();
+  private readonly tasks = new Map<number, RunningTask>();
+  private readonly done = new Map<number, TaskDone>();
+  private failure: { readonly error: unknown } | undefined;
+  private hasEventsEnded = false;
+  /** Set once Spark's job has ended. */
+  private deadline: NodeJS.Timeout | undefined;
+  private settle!: () => void;
+
+  constructor(
+    private readonly run: Run,
+    stages: readonly Stage[],
+    private readonly services: RunServices,
+  ) {
+    this.stages = new Map(stages.map((stage) => [stage.remote.id, stage]));
+    this.expected = new Set(stages);
+    const cancel = (): void => this.fail(run.signal.reason);
+    run.signal.addEventListener("abort", cancel);
+    this.settled = new Promise<void>((resolve) => (this.settle = resolve)).then(() => {
+      run.signal.removeEventListener("abort", cancel);
+      this.close();
+    });
+  }
+
+  /** Runs may share a stage, so each that has it takes the reports of its tasks. */
+  taskDone(done: TaskDone): void {
+    if (!this.stages.has(done.stage)) return;
+    this.done.set(done.task, done);
+    this.guarded(() => this.run.accept(done.partition, done.report, undefined));
+  }
+
+  receive(event: Frame<RunEvent>): void {
+    this.guarded(() => this.handle(event));
+    const spoiled =
+      event.message.type === "runEnded" && [...this.stages.values()].find((stage) => stage.isSpoiled);
+    if (spoiled) this.fail(notDeterministic(spoiled));
+    // After a success, only spare copies of finished tasks can still be going.
+    if (this.deadline && this.hasEventsEnded && (!this.failure || this.tasks.size === 0)) this.settle();
+  }
+
+  /** For when Spark itself has gone. */
+  abandon(error: Error): void {
+    this.failure ??= { error };
+    this.settle();
+  }
+
+  private handle({ message, blobs }: Frame<RunEvent>): void {
+    const { observer } = this.run;
+    switch (message.type) {
+      case "stageStarted":
+        return this.stageStarted(this.stages.get(message.stage)!, message.tasks);
+      case "stageEnded":
+        return observer.stageEnded(this.stages.get(message.stage)!.plan);
+      case "taskStarted": {
+        const { task, partition, attempt } = message;
+        const stage = this.stages.get(message.stage)!;
+        const worker = this.services.lanes.take(task);
+        if (this.done.has(task)) this.services.lanes.free(task);
+        return void this.tasks.set(task, {
+          stage,
+          observer: observer.taskStarted(stage.plan, partition, attempt, worker),
+        });
+      }
+      case "taskEnded":
+        return this.taskEnded(message, blobs[0]);
+      case "result":
+        if (this.failure) return;
+        return this.run.accept(
+          message.partition,
+          deserialize(blobs.at(-1)!) as TaskReport,
+          blobs.slice(0, -1),
+        );
+      case "eventsEnded":
+        this.hasEventsEnded = true;
+        return;
+      case "runEnded":
+        this.deadline = setTimeout(this.settle, LAST_EVENTS_TIMEOUT_MS);
+        if (message.failure && !this.failure) throw this.explain(message.failure, blobs[0]);
+    }
+  }
+
+  private stageStarted(stage: Stage, tasks: number): void {
+    if (!this.started.has(stage)) {
+      this.started.add(stage);
+      this.expected.add(stage);
+      for (const earlier of this.services.stagesBehind(stage))
+        if (!this.started.has(earlier)) this.expected.delete(earlier);
+      this.run.observer.planned(Array.from(this.expected, ({ plan }) => plan));
+    }
+    if (tasks > 0) this.run.observer.stageStarted(stage.plan, tasks);
+  }
+
+  private taskEnded(
+    { task, succeeded, failure }: RunEvent & { type: "taskEnded" },
+    details: Uint8Array | undefined,
+  ): void {
+    const [running, done] = [this.tasks.get(task), this.done.get(task)];
+    this.tasks.delete(task);
+    this.done.delete(task);
+    if (!running) return;
+    const { stage, observer } = running;
+    if (succeeded && done) {
+      observer.ended(done.report.metrics);
+      if (stage.plan.feeds) checkUnchanged(stage, done);
+    } else if (!failure || this.failure) {
+      observer.failed();
+    } else {
+      const error = this.explain(failure, details);
+      observer.failed(error);
+      if (failure.isPermanent) throw error;
+    }
+  }
+
+  private explain({ message }: Failure, details: Uint8Array | undefined): Error {
+    if (!details) return new StagelightError(message);
+    const { stage, failure } = deserialize(details) as FailureDetails;
+    return this.run.explain(this.stages.get(stage)?.plan ?? { head: this.run.target }, failure);
+  }
+
+  private guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  private fail(error: unknown): void {
+    if (this.failure) return;
+    this.failure = { error };
+    this.services.cancelJob();
+  }
+
+  private close(): void {
+    clearTimeout(this.deadline);
+    for (const [task, { observer }] of this.tasks) {
+      this.services.lanes.free(task);
+      observer.failed();
+    }
+    if (this.failure) throw this.failure.error;
+    this.run.observer.planned(Array.from(this.started, ({ plan }) => plan));
+  }
+}
+
+/** Spark takes it on trust that lost shuffle output comes out the same again; if not, reducers would see a mix. */
+function checkUnchanged(stage: Stage, { partition, fingerprint }: TaskDone): void {
+  if (!stage.fingerprints.has(partition)) stage.fingerprints.set(partition, fingerprint);
+  if (stage.fingerprints.get(partition) === fingerprint) return;
+  stage.isSpoiled = true;
+  throw notDeterministic(stage);
+}
+
+function notDeterministic({ plan }: Stage): Error {
+  return new StagelightError(
+    "Part of a shuffle was lost with its executor, and came out different when it was computed again. A function " +
+      "in the lineage is not deterministic: seed it, or call checkpoint() on its RDD.",
+    { site: plan.head.site() },
+  );
+}

@@ -1,0 +1,46 @@
+import { Inventory, type TaskRunner } from "../../internals";
+import type { Shipped } from "../../closure/contract";
+import type { LargeValue, StageDescription } from "../protocol";
+import { call } from "./link";
+
+/** Gives a runner what it lacks for a stage. Nobody knows beforehand which worker gets a task, so each keeps count. */
+export class Supplies {
+  private readonly inventory = new Inventory();
+  private readonly broadcasts = new Set<number>();
+
+  constructor(private readonly runner: TaskRunner) {}
+
+  deliver(stage: Omit<StageDescription, "environment">, wantedBroadcasts: readonly number[]): void {
+    const { program, closures, classes } = stage;
+    for (const id of this.broadcasts) {
+      if (wantedBroadcasts.includes(id) || program.broadcasts.has(id)) continue;
+      this.inventory.releaseBroadcast(id);
+      this.broadcasts.delete(id);
+    }
+    for (const id of program.broadcasts.keys()) this.broadcasts.add(id);
+
+    const bundle = { program, closures: closures.map(onDemand), classes: classes.map(onDemand), modules: [] };
+    const delivery = this.inventory.deliveryFor(bundle);
+    if (!delivery) return;
+    this.runner.receive({
+      ...delivery,
+      closures: delivery.closures.map(fetched),
+      classes: delivery.classes.map(fetched),
+    });
+  }
+}
+
+function onDemand(value: Shipped | LargeValue): Shipped {
+  if ("bytes" in value) return value;
+  return {
+    digest: value.digest,
+    get bytes() {
+      return call({ type: "largeValue", id: value.id }).blobs[0]!;
+    },
+  };
+}
+
+/** A large value can be fetched only during a task of its own stage. */
+function fetched({ digest, bytes }: Shipped): Shipped {
+  return { digest, bytes };
+}

@@ -1,0 +1,103 @@
+// Files on a cluster. A resolved path has a scheme if it is Hadoop's to serve, and none if it is on this machine.
+import { childOf, StagelightError } from "../internals";
+import type { FileStatus, FileSystem } from "../formats/contract";
+import type { Frame } from "./frames";
+import type { Call, FileCall, FileRequest } from "./protocol";
+
+const SCHEME = /^([a-z][\w+.-]+):\//i;
+/** Bounds what the JVM holds for one read. */
+const LARGEST_READ = 4 * 2 ** 20;
+
+type Entry = Omit<FileStatus, "path"> & { name: string };
+
+/** Hadoop would serve `file:` paths as Node does, only through a pipe, so those go to `local`. */
+export function clusterFileSystem(
+  local: FileSystem,
+  call: Call<FileCall>,
+  defaultScheme = "file",
+): FileSystem {
+  const hadoop = hadoopFileSystem(call);
+  const of = (path: string): FileSystem => (SCHEME.test(path) ? hadoop : local);
+  return {
+    resolve: (path) =>
+      (SCHEME.exec(path)?.[1] ?? defaultScheme) === "file"
+        ? local.resolve(path.replace(/^file:\/(?!\/)/, "file:///"))
+        : hadoop.resolve(path),
+    followLinks: (path) => of(path).followLinks?.(path) ?? path,
+    stat: (path) => of(path).stat(path),
+    list: (folder) => of(folder).list(folder),
+    open: (path) => of(path).open(path),
+    create: (path) => of(path).create(path),
+    makeFolder: (path) => of(path).makeFolder(path),
+    rename: (from, to) => of(from).rename(from, to),
+    remove: (path) => of(path).remove(path),
+    locations: (path, start, end) => of(path).locations(path, start, end),
+  };
+}
+
+function hadoopFileSystem(call: Call<FileCall>): FileSystem {
+  function ask<Reply>(what: string, request: FileRequest, blobs?: Uint8Array[]): Frame<Reply> {
+    const reply = call<Reply & { error?: string }>({ type: "file", ...request }, blobs);
+    if (reply.message.error) throw new StagelightError(`Cannot ${what}: ${reply.message.error}`);
+    return reply;
+  }
+
+  function read(path: string, stream: number, target: Uint8Array, position: number): number {
+    let filled = 0;
+    while (filled < target.length) {
+      const length = Math.min(LARGEST_READ, target.length - filled);
+      const [bytes] = ask(`read ${path}`, {
+        verb: "read",
+        stream,
+        position: position + filled,
+        length,
+      }).blobs;
+      target.set(bytes!, filled);
+      filled += bytes!.length;
+      if (bytes!.length < length) break;
+    }
+    return filled;
+  }
+
+  return {
+    resolve: (path) => ask<{ path: string }>(`reach ${path}`, { verb: "resolve", path }).message.path,
+
+    stat(path) {
+      const { status } = ask<{ status: Entry | null }>(`reach ${path}`, { verb: "stat", path }).message;
+      return status ? statusOf(path, status) : undefined;
+    },
+
+    list(path) {
+      const { entries } = ask<{ entries: Entry[] }>(`list ${path}`, { verb: "list", path }).message;
+      return entries.map((entry) => statusOf(childOf(path, entry.name), entry));
+    },
+
+    open(path) {
+      const { stream } = ask<{ stream: number }>(`read ${path}`, { verb: "open", path }).message;
+      return {
+        read: (target, position) => read(path, stream, target, position),
+        close: () => void ask(`read ${path}`, { verb: "close", stream }),
+      };
+    },
+
+    create(path) {
+      const { stream } = ask<{ stream: number }>(`write ${path}`, { verb: "create", path }).message;
+      return {
+        write: (bytes) => void ask(`write ${path}`, { verb: "write", stream }, [bytes]),
+        close: () => void ask(`write ${path}`, { verb: "close", stream }),
+      };
+    },
+
+    makeFolder: (path) => void ask(`create ${path}`, { verb: "makeFolder", path }),
+    rename: (path, to) => void ask(`move ${path} to ${to}`, { verb: "rename", path, to }),
+    remove: (path) => void ask(`remove ${path}`, { verb: "remove", path }),
+
+    locations: (path, start, end) =>
+      ask<{ hosts: string[] }>(`locate ${path}`, { verb: "locate", path, start, length: end - start }).message
+        .hosts,
+  };
+}
+
+function statusOf(path: string, { isFolder, size, modified }: Entry): FileStatus {
+  return { path, isFolder, size, modified };
+}

@@ -1,0 +1,184 @@
+// Every message between Node and the bridge in the JVM. Comments say what the blobs of a message are.
+import type { PortableError } from "../closure";
+import type { Shipped } from "../closure/contract";
+import type { StorageLevelName } from "../plan/graph";
+import type { Program, TaskFailure, TaskReport, TaskSpec } from "../task/program";
+import type { Frame } from "./frames";
+
+/** Asks the JVM, and waits for its answer. */
+export type Call<Request> = <Reply>(request: Request, blobs?: readonly Uint8Array[]) => Frame<Reply>;
+
+/** Served on the driver and on executors. A write carries its bytes, as does the answer to a read. */
+export type FileRequest =
+  | { verb: "resolve" | "stat" | "list" | "open" | "create" | "makeFolder" | "remove"; path: string }
+  | { verb: "rename"; path: string; to: string }
+  | { verb: "locate"; path: string; start: number; length: number }
+  | { verb: "read"; stream: number; position: number; length: number }
+  | { verb: "write" | "close"; stream: number };
+
+export type FileCall = { type: "file" } & FileRequest;
+
+/** Its blob, if it has one, is a worker's `FailureDetails`. */
+export interface Failure {
+  readonly message: string;
+  readonly isPermanent: boolean;
+}
+
+export interface FailureDetails {
+  readonly stage: number;
+  readonly failure: TaskFailure;
+}
+
+// From the job's process to Spark's driver.
+
+export type DriverCall =
+  | { type: "start"; defaults: Record<string, string>; secrets: Record<string, string> }
+  | { type: "cacheUse" }
+  | FileCall;
+
+/** The answer to `start`. */
+export interface Cluster {
+  readonly parallelism: number;
+  readonly coresPerExecutor: number;
+  readonly ui: string | null;
+  /** The command that runs Node on an executor. */
+  readonly node: string;
+  /** The scheme of paths that name none. */
+  readonly defaultScheme: string;
+}
+
+/** A new object that the JVM holds until it is released. Its fields name others by their ids. */
+export type Definition =
+  /** Its bytes. */
+  | { type: "largeValue" }
+  /** The bytes of each entry. */
+  | { type: "parcel"; entries: readonly ParcelEntry[] }
+  /** An input is an RDD or, if it is shuffled, a stage. For a source, the `SourceData` of each partition. */
+  | { type: "rdd"; node: number; origin: Origin; inputs: number[]; slices: Slice[] }
+  /** Its `StageDescription`. */
+  | { type: "stage"; head: number; origin: Origin; largeValues: number[]; parcels: number[] };
+
+export type Command =
+  | (Definition & { id: number })
+  | { type: "setup"; node: string; script: string; options: string; parcels: number[] }
+  | { type: "persist"; id: number; level: StorageLevelName }
+  | { type: "unpersist" | "checkpoint" | "cutLineage" | "evict" | "release"; id: number }
+  /** `broadcasts` lists the ids of those that workers should keep, as JSON. */
+  | {
+      type: "run";
+      run: number;
+      stage: number;
+      partitions: readonly number[];
+      origin: Origin;
+      broadcasts: string;
+    }
+  | { type: "cancel"; run: number }
+  | { type: "closeValues" };
+
+export interface ParcelEntry {
+  readonly path: string;
+  readonly isExecutable?: boolean;
+  readonly linkTo?: string;
+}
+
+/** What Spark's pages show for an RDD, a stage or a job. */
+export interface Origin {
+  readonly label: string;
+  readonly short: string;
+  readonly long: string;
+}
+
+export interface Slice {
+  readonly parents: readonly { input: number; partition: number }[];
+  readonly hosts: readonly string[];
+}
+
+// From Spark's driver to the job's process.
+
+/** These come through Spark's listener bus, and so may lag behind the other events. */
+export type Progress =
+  | { type: "stageStarted"; run: number; stage: number; tasks: number }
+  | { type: "stageEnded"; run: number; stage: number }
+  | { type: "taskStarted"; run: number; stage: number; task: number; partition: number; attempt: number }
+  | { type: "taskEnded"; task: number; succeeded: boolean; failure?: Failure }
+  | { type: "eventsEnded"; run: number };
+
+export type RunEvent =
+  | Progress
+  /** The action's batches, and last a `TaskReport` without its tallies. */
+  | { type: "result"; run: number; partition: number }
+  | { type: "runEnded"; run: number; failure?: Failure };
+
+export type DriverEvent =
+  | RunEvent
+  /** Each is a `Note`. */
+  | { type: "notes" }
+  | { type: "valuesClosed" };
+
+// Between an executor and a Node worker.
+
+export interface WorkerOptions {
+  readonly heapBytes: number;
+  readonly args: readonly string[];
+}
+
+/** A `Bundle`, with each large closure replaced by the id under which it can be fetched. */
+export interface StageDescription {
+  readonly program: Program;
+  readonly closures: readonly (Shipped | LargeValue)[];
+  readonly classes: readonly (Shipped | LargeValue)[];
+  /** The driver's values of the environment variables that the closures name. */
+  readonly environment: Readonly<Record<string, string>>;
+}
+
+export interface LargeValue {
+  readonly digest: string;
+  readonly id: number;
+}
+
+/** The `StageDescription`, and then the `SourceData` of each of `sources`. */
+export interface Assignment extends Omit<TaskSpec, "program"> {
+  readonly type: "task";
+  readonly stage: number;
+  readonly task: number;
+  /** The RDDs that are cached or checkpointed. */
+  readonly kept: readonly number[];
+  readonly sources: readonly [node: number, partition: number][];
+  readonly broadcasts: string;
+}
+
+export type Order = Assignment | { readonly type: "closeValues" };
+
+export type WorkerCall =
+  | { type: "largeValue"; id: number }
+  | { type: "openShuffle"; node: number; input: number; partition: number }
+  | { type: "openKept"; node: number; partition: number }
+  /** The answer carries the next few batches of what was opened. */
+  | { type: "pull"; stream: number }
+  | { type: "keep"; node: number; partition: number; file: string; lengths: number[] }
+  | FileCall;
+
+export type WorkerMessage =
+  /** A batch for each target. */
+  | { type: "emit"; targets: number[]; weights: number[] }
+  /** A `Note`. */
+  | { type: "tell" }
+  /** `isLast` means that the worker is dying. */
+  | { type: "end"; failure?: Failure; isLast?: true };
+
+/** What a worker tells the job's process. The JVMs only pass it on. */
+export type Note =
+  | { type: "print"; stream: "stdout" | "stderr"; bytes: Uint8Array }
+  | { type: "closeFailed"; error: PortableError }
+  | TaskDone;
+
+export interface TaskDone {
+  readonly type: "done";
+  readonly stage: number;
+  readonly task: number;
+  readonly partition: number;
+  readonly report: TaskReport;
+  /** Equal for outputs of equal records. */
+  readonly fingerprint: number;
+  readonly hasOpenValues: boolean;
+}
