@@ -26,7 +26,9 @@ program
   .option("--report <file>", "write what the run did, as JSON", parseOutput)
   .option("--until <file:line:column>", "stop at the first new action after this one", parseSite)
   .option("--inspect", "wait for a debugger to attach to the job")
-  .action(async (job: string, args: string[], options: RunOptions) => {
+  .action(async (job: string, args: string[], options: RunOptions, command: Command) => {
+    const mistake = await mistakeIn(options);
+    if (mistake) command.error(`error: ${mistake}`);
     process.exitCode = await run(job, args, options);
   });
 
@@ -68,6 +70,18 @@ program.parseAsync().catch((error: unknown) => {
   // An open channel to an editor would keep the process alive.
   if (process.connected) process.disconnect();
 });
+
+/** The engine would refuse these values too, but would blame the job's `new Context()` for them. */
+async function mistakeIn({ master, memory }: RunOptions): Promise<string | undefined> {
+  if (master === undefined && memory === undefined) return undefined;
+  const { localThreads, settleOptions } = await import("../../engine/rdd/options");
+  try {
+    localThreads(settleOptions({ master, memory }).master);
+    return undefined;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
 
 function parseSite(text: string): Site {
   const [, file, line, column] = /^(.+):(\d+):(\d+)$/.exec(text) ?? [];

@@ -1,9 +1,9 @@
 import { isatty } from "node:tty";
-import type { Site } from "../../../engine/plan/graph";
+import { siteKey, type Site } from "../../../engine/plan/graph";
 import { OVERRIDES, type Failure, type RunEvent } from "../../../engine/plan/events";
 import { Run } from "../../run/run";
 import { EXIT } from "../exit";
-import { inputFile, writeOutput } from "../files";
+import { formatSite, inputFile, writeOutput } from "../files";
 import { EditorLink } from "../supervisor/editor-link";
 import { JobProcess, type Ending } from "../supervisor/job-process";
 import { relaySignals } from "../supervisor/signals";
@@ -51,7 +51,7 @@ export async function run(file: string, args: readonly string[], options: RunOpt
   const ending = await job.ended;
   progress?.stop();
   if (ending.stopped && showsProgress) console.error("\nInterrupted.");
-  if (state.skippedRecords > 0) console.error(`warning: Malformed records skipped: ${state.skippedRecords}.`);
+  printWarnings(state, ending.code === EXIT.done ? until : undefined);
   const crash = await reportCrash(ending, state);
   if (crash) observe({ type: "run-failed", time: Date.now(), failure: crash });
   const outcome = ending.stopped ? "cancelled" : ending.code === EXIT.done ? "done" : "failed";
@@ -68,6 +68,13 @@ export async function run(file: string, args: readonly string[], options: RunOpt
 
 function overridesOf({ master, memory }: RunOptions): NodeJS.ProcessEnv {
   return { ...(master && { [OVERRIDES.master]: master }), ...(memory && { [OVERRIDES.memory]: memory }) };
+}
+
+function printWarnings({ skippedRecords, jobs }: Run, until: Site | undefined): void {
+  if (skippedRecords > 0) console.error(`warning: Malformed records were skipped: ${skippedRecords} in all.`);
+  if (until && ![...jobs.values()].some(({ info }) => info.site && siteKey(info.site) === siteKey(until))) {
+    console.error(`warning: The program ended without reaching an action at ${formatSite(until)}.`);
+  }
 }
 
 /** Speaks for a process that died without the chance to say why. */

@@ -36,6 +36,8 @@ function send(event: RunEvent): void {
   try {
     writeFileSync(EVENTS_DESCRIPTOR, `${JSON.stringify(event)}\n`);
   } catch {
-    // The supervisor has been killed, and its guard is about to end this process.
+    // The supervisor has been killed. Its guard will remove the scratch folders that it last knew of,
+    // so the job must not go on to put anything of worth in one.
+    process.exit(EXIT.interrupted);
   }
 }

@@ -29,6 +29,8 @@ test.each([
   [[], 2, /Usage: stagelight/],
   [["rnu"], 2, /Did you mean run/],
   [["run"], 2, /missing required argument/],
+  [["run", "job.ts", "--memory", "lots"], 2, /a size with a unit/],
+  [["run", "job.ts", "--master", "local[0]"], 2, /should be "local\[\*\]"/],
   [["run", "job.ts", "--fast"], 2, /unknown option/],
   [["run", "job.ts", "--until", "job.ts"], 2, /such as job.ts:12:26/],
   [["run", "--report", "job.ts", "job.ts"], 2, /looks like source code/],
@@ -52,6 +54,17 @@ test("a reader that leaves early does not fail the job", async () => {
   child.stdout.destroy();
   expect(await ended).toMatchObject({ code: 0, stderr: "" });
   expect(fs.existsSync(at("saved"))).toBe(true);
+});
+
+test("skipped records, and an --until that names no action, get a warning", async () => {
+  const { stagelight } = project({
+    "job.ts": `import { Context } from "stagelight";
+      await new Context().jsonFile("rows.jsonl", { onMalformed: "skip" }).count();`,
+    "rows.jsonl": `{}\n{\n]\n`,
+  });
+  const { code, stderr } = await stagelight("run", "job.ts", "--until", "job.ts:1:1");
+  expect(stderr).toMatch(/^warning: .*skipped: 2 in all.\nwarning: .*an action at job.ts:1:1.\n$/);
+  expect(code).toBe(0);
 });
 
 describe("--report", () => {
