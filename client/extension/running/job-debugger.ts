@@ -10,15 +10,14 @@ export class JobDebugger implements vscode.Disposable {
   private jobFinished = false;
   private readonly watcher: vscode.Disposable;
 
-  /** `stopJob` is called if debugging ends before the job does, or cannot begin. */
+  /** `stopJob` is called if the user stops debugging, or debugging cannot begin. */
   constructor(
     private readonly job: { readonly name: string; readonly cwd: string },
     private readonly distFolder: string,
     private readonly stopJob: () => void,
   ) {
-    this.watcher = vscode.debug.onDidTerminateDebugSession(({ configuration }) => {
-      const ours = this.address !== undefined && configuration.websocketAddress === this.address;
-      if (ours && !this.jobFinished) stopJob();
+    this.watcher = vscode.debug.registerDebugAdapterTrackerFactory("*", {
+      createDebugAdapterTracker: (session) => (this.owns(session) ? this.watchForStop() : undefined),
     });
   }
 
@@ -36,6 +35,24 @@ export class JobDebugger implements vscode.Disposable {
 
   dispose(): void {
     this.watcher.dispose();
+  }
+
+  /** The driver and each worker have a session of their own, under the one that was started here. */
+  private owns({ parentSession, configuration }: vscode.DebugSession): boolean {
+    if (parentSession) return this.owns(parentSession);
+    return this.address !== undefined && configuration.websocketAddress === this.address;
+  }
+
+  /** The request is caught on its way, since the debugger may answer it by killing the job, as a crash would. */
+  private watchForStop(): vscode.DebugAdapterTracker {
+    let threadEnded = false;
+    return {
+      onDidSendMessage: ({ event }: { event?: string }) => (threadEnded ||= event === "terminated"),
+      onWillReceiveMessage: ({ command }: { command?: string }) => {
+        const stopping = command === "disconnect" || command === "terminate";
+        if (stopping && !threadEnded && !this.jobFinished) this.stopJob();
+      },
+    };
   }
 
   private attach(websocketAddress: string): Thenable<boolean> {

@@ -8,7 +8,7 @@ import { Job, workspace } from "./job.mjs";
 export default {
   async "Debug stops in the driver and inside a callback, with its variables"() {
     const job = await Job.open("breakpoint.ts");
-    const [inDriver, inCallback] = [job.rangeOf("const totals"), job.rangeOf("return total")];
+    const [inDriver, inCallback] = [job.rangeOf("const price"), job.rangeOf("return total")];
     const breakpoints = [inDriver, inCallback].map(
       ({ start }) => new vscode.SourceBreakpoint(new vscode.Location(job.uri, start.with({ character: 0 }))),
     );
