@@ -21,7 +21,7 @@ export function whenIdle(hook: () => void): () => void {
  * This is only for times when the driver waits: with a listener, Ctrl-C could not end a loop on the driver.
  */
 export function guardSignals(): () => void {
-  if (signalGuards++ === 0) for (const signal of SIGNALS) process.on(signal, onSignal);
+  if (signalGuards++ === 0) for (const signal of SIGNALS) process.prependListener(signal, onSignal);
   return () => {
     if (--signalGuards === 0) for (const signal of SIGNALS) process.off(signal, onSignal);
   };
@@ -49,9 +49,17 @@ function runIdleHooks(): void {
 }
 
 function onSignal(signal: NodeJS.Signals): void {
-  // The program's own listener decides whether it ends.
-  if (process.listenerCount(signal) > 1) return;
+  if (process.listenerCount(signal) > 1) return leaveToOthers(signal);
   runExitHooks();
   process.off(signal, onSignal);
   process.kill(process.pid, signal);
+}
+
+/** The program's own listeners decide whether it ends. Some end it only if they find themselves alone. */
+function leaveToOthers(signal: NodeJS.Signals): void {
+  process.off(signal, onSignal);
+  process.nextTick(() => {
+    process.off(signal, onSignal);
+    if (signalGuards > 0) process.prependListener(signal, onSignal);
+  });
 }

@@ -1,11 +1,13 @@
-import { sliceOf, type Block, type BlockSlice } from "./block";
+import type { Split } from "../formats/contract";
+import type { TaskSpec } from "../task/program";
+import { sliceOf, type Block } from "./block";
 import type { Eviction } from "./eviction";
 import { partitionKey, type LocalTask, type TaskSuccess } from "./messages";
 import type { Output, Slot, Stamp } from "./outputs";
 import type { BlockStore } from "./store";
 import type { Trace } from "./trace";
 
-type TaskData = Pick<LocalTask, "sources" | "shuffles" | "stored" | "toStore" | "shuffleMemory">;
+type TaskData = Omit<LocalTask, keyof TaskSpec | "id">;
 
 /** One task's dealings with the store: what it was given to read, and the slots that it is to fill. */
 export class Attempt {
@@ -21,19 +23,28 @@ export class Attempt {
     { sources, shuffles, cached }: Trace,
     private readonly shuffleSlot: Slot | undefined,
   ) {
-    const stored = new Map<string, BlockSlice>();
+    const scratch = store.scratch.path;
+    const hits = cached.filter(({ slot }) => slot.block);
+    const misses = cached.filter(({ slot }) => !slot.block);
+    const inputs = [...shuffles.map(({ output }) => output), ...hits.map(({ slot }) => slot)];
+    this.stamps = [...new Set(inputs.map(({ stamp }) => stamp))];
+    this.read = new Set([...shuffles.map(({ output }) => output), ...hits.map(({ slot }) => slot.output)]);
+    // This comes before any room is made, so that nothing it reads is evicted for what it writes.
+    for (const output of this.read) output.readers++;
+
     const toStore = new Map<string, number>();
-    for (const { rdd, partition, slot } of cached) {
-      const key = partitionKey(rdd.id, partition);
-      const memory = slot.block ? undefined : eviction.admit(slot);
-      if (slot.block) stored.set(key, sliceOf(slot.block));
+    for (const { rdd, partition, slot } of misses) {
+      const memory = eviction.admit(slot);
       if (memory === undefined) continue;
-      toStore.set(key, memory);
-      this.cacheSlots.set(key, slot);
+      toStore.set(partitionKey(rdd.id, partition), memory);
+      this.cacheSlots.set(partitionKey(rdd.id, partition), slot);
     }
     this.data = {
-      stored,
+      scratch,
       toStore,
+      stored: new Map(
+        hits.map(({ rdd, partition, slot }) => [partitionKey(rdd.id, partition), sliceOf(slot.block!)]),
+      ),
       sources: new Map(
         sources.map(({ rdd, partition }) => [partitionKey(rdd.id, partition), rdd.sourceData(partition)]),
       ),
@@ -47,15 +58,13 @@ export class Attempt {
       ),
       shuffleMemory: shuffleSlot && eviction.admit(shuffleSlot),
     };
-
-    const readSlots = cached.map(({ slot }) => slot).filter((slot) => slot.block);
-    this.stamps = [
-      ...new Set([...shuffles.map(({ output }) => output), ...readSlots].map(({ stamp }) => stamp)),
-    ];
-    this.read = new Set([...shuffles, ...readSlots].map(({ output }) => output));
-    for (const output of this.read) output.readers++;
     for (const slot of this.written) slot.isBusy = true;
     for (const output of [...this.read, ...this.written.map((slot) => slot.output)]) store.touch(output);
+  }
+
+  /** The parts of input files that it was given. */
+  get splits(): Split[] {
+    return [...this.data.sources.values()].flatMap((data) => (data && "splits" in data ? data.splits : []));
   }
 
   /** The slot whose block is in `file`, if the task read it and it has not been replaced since. */

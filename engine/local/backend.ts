@@ -1,5 +1,6 @@
 import type { Backend, BackendOptions, PlannedRdd, Run } from "../backend";
-import { localFileSystem } from "../formats";
+import { assertUnchanged, localFileSystem } from "../formats";
+import type { FileStatus, Split } from "../formats/contract";
 import { atExit } from "../lifetime";
 import type { CacheUse } from "../plan/events";
 import type { TaskMemory } from "../task/program";
@@ -19,6 +20,8 @@ export class LocalBackend implements Backend {
   private readonly store: BlockStore;
   private readonly threads: ThreadPool;
   private readonly scheduler: Scheduler;
+  /** The files that each job has read, by its signal, which all of its runs share. */
+  private readonly inputs = new WeakMap<AbortSignal, Map<FileStatus, Split>>();
   private readonly cancelAtExit: () => void;
 
   constructor(
@@ -28,36 +31,36 @@ export class LocalBackend implements Backend {
     const { poolBytes, heapBytes, task } = shareOut(memory, parallelism);
     const pool = PagePool.create(poolBytes);
     this.taskMemory = { ...task, largestResult: maxResultSize };
+    this.threads = new ThreadPool(parallelism, { pages: pool.shared, heapBytes, classes }, (id, end) =>
+      this.scheduler.taskEnded(id, end),
+    );
     this.scratch = new Scratch(tempDir);
     this.store = new BlockStore(pool, this.scratch);
-    this.threads = new ThreadPool(
-      parallelism,
-      { pages: pool.shared, heapBytes, classes },
-      this.scratch,
-      (id, end) => this.scheduler.taskEnded(id, end),
-    );
     this.scheduler = new Scheduler(this.store, new Eviction(this.store, parallelism), this.threads);
     this.cancelAtExit = atExit(() => {
-      this.threads.killProcesses();
+      // A thread that went on running would make the folder again.
+      this.threads.killAll();
       this.scratch.remove();
     });
   }
 
-  run(run: Run): Promise<void> {
-    // A folder that cannot be made fails the run here, before anything is scheduled.
-    void this.scratch.path;
-    return this.scheduler.submit(run);
+  async run(run: Run): Promise<void> {
+    const splits = await this.scheduler.submit(run);
+    const inputs = this.inputs.get(run.signal) ?? new Map<FileStatus, Split>();
+    this.inputs.set(run.signal, inputs);
+    for (const split of splits) inputs.set(split.file, split);
+    // A task notices a change only for as long as it has the file open.
+    assertUnchanged(this.fileSystem, [...inputs.values()]);
   }
 
   secureCheckpoint(rdd: PlannedRdd): void {
-    const output = this.store.cacheOf(rdd)!;
-    output.kind = "checkpoint";
-    for (const slot of output.slots) this.store.moveToDisk(slot);
+    this.store.secureCheckpoint(rdd);
+    this.scheduler.storeChanged();
   }
 
   unpersist(rdd: PlannedRdd): void {
     this.store.unpersist(rdd);
-    this.scheduler.blocksDropped();
+    this.scheduler.storeChanged();
   }
 
   releaseBroadcast(id: number): void {
@@ -73,7 +76,7 @@ export class LocalBackend implements Backend {
   }
 
   async stop(): Promise<void> {
-    await this.threads.kill();
+    await this.threads.stopAll();
     this.scratch.remove();
     this.cancelAtExit();
   }

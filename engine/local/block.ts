@@ -4,6 +4,7 @@ import { contentOf } from "../records/columns";
 import { stir } from "../records/keys";
 import { BatchFile } from "../task/batch-file";
 import { PAGE_BYTES, type Extent, type PagePool } from "./page-pool";
+import { discard } from "./scratch";
 
 export interface Block {
   /** A row of `INDEX_COLUMNS` for each batch, by target and then in the order of writing. */
@@ -119,6 +120,13 @@ export class BlockWriter {
       diskBytes: this.diskBytes,
       fingerprint: this.fingerprint,
     };
+  }
+
+  /** Gives up what it has written, in place of `close`. */
+  abandon(): void {
+    this.file.close();
+    discard(this.file.path);
+    for (const extent of this.extents.splice(0)) this.pool.release(extent);
   }
 
   private claimRoom(length: number): boolean {

@@ -1,6 +1,6 @@
 // Decides what leaves the store, and when. Where a block lives never changes a result, only the time it takes.
 import { Session } from "node:inspector";
-import { DamagedDataError } from "../task/batch-file";
+import { StagelightError } from "../errors";
 import type { Output, Slot } from "./outputs";
 import type { BlockStore } from "./store";
 
@@ -76,7 +76,8 @@ export class Eviction {
     try {
       this.store.moveToDisk(slot);
     } catch (error) {
-      if (!(error instanceof DamagedDataError)) throw error;
+      if (!(error instanceof StagelightError)) throw error;
+      // The disk is full or the block is damaged, but it can be computed again.
       this.store.drop(slot);
     }
   }

@@ -4,6 +4,7 @@ import type { Delivery } from "../task/delivery";
 import type { SourceData, TaskFailure, TaskReport, TaskSpec } from "../task/program";
 import type { Block, BlockSlice } from "./block";
 import type { SharedPages } from "./page-pool";
+import type { Printed } from "./printing";
 
 export interface WorkerSetup {
   readonly pages: SharedPages;
@@ -43,14 +44,20 @@ export type TaskEnd =
   | { readonly type: "failed"; readonly failure: TaskFailure; readonly damagedFile?: string }
   | { readonly type: "stopped" };
 
+/** Why a thread is about to exit. */
+export interface LastWords {
+  readonly failure: TaskFailure;
+  /** Set if it may be the fault of a timer or a connection that an earlier task left behind. */
+  readonly isStray: boolean;
+}
+
 export type ToWorker =
   | { readonly type: "run"; readonly task: LocalTask; readonly delivery: Delivery | undefined }
   | { readonly type: "close" };
 
 export type FromWorker =
   | { readonly type: "ended"; readonly end: TaskEnd; readonly hasOpenValues: boolean }
-  /** The thread is about to exit, for this reason. */
-  | { readonly type: "dying"; readonly failure: TaskFailure }
-  | { readonly type: "print"; readonly stream: "stdout" | "stderr"; readonly bytes: Uint8Array }
+  | ({ readonly type: "dying" } & LastWords)
+  | ({ readonly type: "print" } & Printed)
   | { readonly type: "process"; readonly pid: number; readonly isRunning: boolean }
   | { readonly type: "closed"; readonly error?: PortableError };

@@ -21,6 +21,9 @@ export class Slot {
   constructor(readonly output: Output) {}
 }
 
+/** One that is `released` takes no more blocks: its RDD was unpersisted, or is gone. */
+export type OutputKind = "shuffle" | "checkpoint" | StorageLevelName | "released";
+
 /** The map side of one shuffle, or the cached partitions of one RDD. */
 export class Output {
   readonly slots: readonly Slot[];
@@ -40,7 +43,7 @@ export class Output {
   /** It must not hold `rdd` itself, which is to be collected once the program has dropped it. */
   constructor(
     readonly key: string,
-    public kind: "shuffle" | "checkpoint" | StorageLevelName,
+    public kind: OutputKind,
     rdd: PlannedRdd,
     partitions: number,
   ) {

@@ -92,8 +92,8 @@ export class RunPlan {
     for (const partition of stage.remaining) {
       const { rdds, shuffles, cached } = trace(this.store, plan.head, partition);
       for (const rdd of rdds) stage.rdds.add(rdd);
-      for (const { slot } of cached) {
-        if (slot.output.kind === "checkpoint" && !slot.block) throw new StagelightError(CHECKPOINT_LOST);
+      for (const { rdd, slot } of cached) {
+        if (rdd.checkpoint === "written" && !slot.block) throw checkpointLost(rdd);
         used.add(slot.output);
       }
       for (const { rdd, input, output: shuffle } of shuffles) {
@@ -116,5 +116,10 @@ export class RunPlan {
   }
 }
 
-const CHECKPOINT_LOST =
-  "A checkpoint's file is lost or damaged. A checkpoint has no lineage to be computed from, so run the program again.";
+function checkpointLost({ label, site }: PlannedRdd): Error {
+  return new StagelightError(
+    `The checkpoint of this ${label} has lost a file, or one is damaged. A checkpoint has no lineage to be ` +
+      `computed from, so run the program again, with a tempDir that nothing else cleans.`,
+    { site: site() },
+  );
+}

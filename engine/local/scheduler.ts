@@ -2,6 +2,7 @@
 // its own: everything reaches it as a call, and is dealt with before that call returns.
 import type { Run, TaskObserver } from "../backend";
 import { StagelightError } from "../errors";
+import type { Split } from "../formats/contract";
 import type { Bundle } from "../task/delivery";
 import { Attempt } from "./attempt";
 import type { Eviction } from "./eviction";
@@ -17,7 +18,7 @@ export const MAX_ATTEMPTS = 4;
 export interface Workers {
   readonly hasFreeWorker: boolean;
   /** Returns the number of the worker that took it. */
-  start(task: Omit<LocalTask, "scratch">, bundle: Bundle): number;
+  start(task: LocalTask, bundle: Bundle): number;
   stop(task: number): void;
 }
 
@@ -27,7 +28,9 @@ interface ActiveRun {
   readonly tasks: Set<number>;
   /** What its finished results were made from. */
   readonly stamps: Set<Stamp>;
+  /** How often each block has turned out to be lost or damaged. */
   readonly losses: Map<Slot, number>;
+  readonly splitsRead: Split[];
   readonly settle: () => void;
   /** Set once it has failed and only waits for its tasks to stop. */
   failure?: { readonly error: unknown };
@@ -46,6 +49,7 @@ export class Scheduler {
   private readonly runs = new Set<ActiveRun>();
   private readonly tasks = new Map<number, RunningTask>();
   private readonly stampsOfResults = new WeakMap<object, Set<Stamp>>();
+  private readonly events: (() => void)[] = [];
   private lastTask = 0;
 
   constructor(
@@ -58,39 +62,60 @@ export class Scheduler {
     return this.runs.size === 0 && this.tasks.size === 0;
   }
 
-  submit(run: Run): Promise<void> {
+  /** Gives the parts of input files that the run has read. */
+  submit(run: Run): Promise<readonly Split[]> {
     return new Promise((resolve, reject) => {
       run.signal.throwIfAborted();
       const stamps = this.stampsOfResults.get(run.consistency) ?? new Set();
       this.stampsOfResults.set(run.consistency, stamps);
-      const cancel = (): void => {
-        this.fail(active, run.signal.reason);
-        this.advance();
-      };
+      const cancel = (): void => this.handle(() => this.fail(active, run.signal.reason));
       const settle = (): void => {
         run.signal.removeEventListener("abort", cancel);
         if (active.failure) reject(active.failure.error as Error);
-        else resolve();
+        else resolve(active.splitsRead);
       };
-      const plan = new RunPlan(run, this.store);
       const active: ActiveRun = {
         run,
-        plan,
+        plan: new RunPlan(run, this.store),
         stamps,
         settle,
         tasks: new Set(),
         losses: new Map(),
+        splitsRead: [],
         lastServed: 0,
       };
       run.signal.addEventListener("abort", cancel);
-      this.runs.add(active);
-      this.replan([active]);
-      this.advance();
+      this.handle(() => {
+        this.runs.add(active);
+        this.replan([active]);
+      });
     });
   }
 
   /** Ends that come twice, or for a task that is unknown, are ignored. */
   taskEnded(id: number, end: TaskEnd): void {
+    this.handle(() => this.ended(id, end));
+  }
+
+  /** To be called when blocks have come or gone other than by a task or by eviction. */
+  storeChanged(): void {
+    this.handle(() => this.replan(this.runs));
+  }
+
+  /** An observer may cancel a run while it is told of a task, so an event waits for the one before it. */
+  private handle(event: () => void): void {
+    if (this.events.push(event) > 1) return;
+    try {
+      for (const next of this.events) {
+        next();
+        this.advance();
+      }
+    } finally {
+      this.events.length = 0;
+    }
+  }
+
+  private ended(id: number, end: TaskEnd): void {
     const task = this.tasks.get(id);
     if (!task) return;
     const { active, stage, partition } = task;
@@ -105,13 +130,6 @@ export class Scheduler {
       else if (end.type === "succeeded") this.succeeded(task, end);
       else this.failed(task, end);
     });
-    this.advance();
-  }
-
-  /** To be called when blocks have left the store other than by eviction. */
-  blocksDropped(): void {
-    this.replan(this.runs);
-    this.advance();
   }
 
   private succeeded(
@@ -121,6 +139,7 @@ export class Scheduler {
     const { isCurrent, withdrewOthers } = attempt.commit(success);
     if (isCurrent) {
       stage.remaining.delete(partition);
+      for (const split of attempt.splits) active.splitsRead.push(split);
       observer.ended(success.report.metrics);
     } else {
       observer.failed();
@@ -201,7 +220,13 @@ export class Scheduler {
     const id = (active.lastServed = ++this.lastTask);
     const attempt = new Attempt(this.store, this.eviction, found, stage.output?.slots[partition]);
     const spec = { program: bundle.program.id, partition, attempt: increment(stage.launches, partition) - 1 };
-    const worker = this.workers.start({ id, ...spec, ...attempt.data }, bundle);
+    let worker: number;
+    try {
+      worker = this.workers.start({ id, ...spec, ...attempt.data }, bundle);
+    } catch (error) {
+      attempt.release();
+      throw error;
+    }
     const observer = run.observer.taskStarted(stage.plan, partition, spec.attempt, worker);
     this.tasks.set(id, { active, stage, partition, attempt, observer });
     active.tasks.add(id);

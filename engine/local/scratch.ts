@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { isMainThread } from "node:worker_threads";
 import { StagelightError } from "../errors";
 import { publish } from "../publish";
 import { hashKey } from "../records/keys";
@@ -12,7 +13,10 @@ const PREFIX = `stagelight-${(hashKey(hostname()) >>> 0).toString(36)}-`;
 export class Scratch {
   private made: string | undefined;
 
-  constructor(private readonly parent: string) {}
+  /** Sweeps away this user's folders whose process was killed. */
+  constructor(private readonly parent: string) {
+    for (const name of namesIn(parent)) if (isAbandoned(parent, name)) discard(join(parent, name));
+  }
 
   get path(): string {
     return (this.made ??= this.make());
@@ -20,17 +24,15 @@ export class Scratch {
 
   /** Removes the files of a task, which all start with its id. */
   removeFilesOf(task: number): void {
-    if (this.made === undefined || !existsSync(this.made)) return;
-    for (const name of readdirSync(this.made)) {
-      if (name.startsWith(`${task}-`)) rmSync(join(this.made, name), { force: true });
-    }
+    const { made } = this;
+    if (made === undefined) return;
+    for (const name of namesIn(made)) if (name.startsWith(`${task}-`)) discard(join(made, name));
   }
 
   remove(): void {
     const path = this.made;
     if (path === undefined) return;
-    // A worker that is still running may add a file while the folder is emptied.
-    rmSync(path, { recursive: true, force: true, maxRetries: 5, retryDelay: 10 });
+    discard(path);
     this.made = undefined;
     publish(() => ({ type: "scratch", path, held: false }));
   }
@@ -45,20 +47,26 @@ export class Scratch {
       throw new StagelightError(message, { cause });
     }
     publish(() => ({ type: "scratch", path, held: true }));
-    sweep(this.parent);
     return path;
   }
 }
 
-/** Removes this user's folders whose process was killed. */
-function sweep(parent: string): void {
-  for (const name of readdirSync(parent)) {
-    const pid = name.startsWith(PREFIX) ? Number.parseInt(name.slice(PREFIX.length)) : NaN;
-    if (!(pid > 0) || isAlive(pid)) continue;
-    const path = join(parent, name);
-    const owner = lstatSync(path, { throwIfNoEntry: false })?.uid;
-    if (owner === (process.getuid?.() ?? owner)) rmSync(path, { recursive: true, force: true });
-  }
+/** Removes scratch data if it can. Failing to is no reason to fail a job, and a later run's sweep tries again. */
+export function discard(path: string): void {
+  // A worker that is being killed may add a last file while its folder is emptied.
+  orNothing(() => rmSync(path, { recursive: true, force: true, maxRetries: 5, retryDelay: 10 }));
+}
+
+function namesIn(folder: string): string[] {
+  return orNothing(() => readdirSync(folder)) ?? [];
+}
+
+function isAbandoned(parent: string, name: string): boolean {
+  const pid = name.startsWith(PREFIX) ? Number.parseInt(name.slice(PREFIX.length)) : NaN;
+  const stats = pid > 0 ? orNothing(() => lstatSync(join(parent, name))) : undefined;
+  if (!stats || stats.uid !== (process.getuid?.() ?? stats.uid)) return false;
+  // In a container, each run is apt to get the same process id.
+  return pid === process.pid ? isMainThread && stats.mtimeMs < performance.timeOrigin : !isAlive(pid);
 }
 
 function isAlive(pid: number): boolean {
@@ -66,5 +74,13 @@ function isAlive(pid: number): boolean {
     return process.kill(pid, 0);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code !== "ESRCH";
+  }
+}
+
+function orNothing<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch {
+    return undefined;
   }
 }

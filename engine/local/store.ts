@@ -1,11 +1,11 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { PlannedRdd } from "../backend";
 import type { CacheUse } from "../plan/events";
 import { BlockWriter, readSlice, sliceOf, type Block } from "./block";
 import { Output, type Slot, type Stamp } from "./outputs";
 import type { PagePool } from "./page-pool";
-import type { Scratch } from "./scratch";
+import { discard, type Scratch } from "./scratch";
 
 /** The driver's book of all shuffle output and cached partitions, and of which were made from which. */
 export class BlockStore {
@@ -19,7 +19,7 @@ export class BlockStore {
 
   constructor(
     readonly pool: PagePool,
-    private readonly scratch: Scratch,
+    readonly scratch: Scratch,
   ) {}
 
   shuffleInto(rdd: PlannedRdd, input: number): Output {
@@ -30,9 +30,10 @@ export class BlockStore {
   cacheOf(rdd: PlannedRdd): Output | undefined {
     if (!rdd.storage) return undefined;
     const key = cacheKey(rdd);
-    const output = this.outputs.get(key) ?? this.add(new Output(key, rdd.storage, rdd, rdd.count), rdd);
-    // A cached RDD may since have been marked for a checkpoint, which must keep every partition.
-    if (output.kind !== "checkpoint") output.kind = rdd.storage;
+    const kind = rdd.checkpoint ? "checkpoint" : rdd.storage;
+    const output = this.outputs.get(key) ?? this.add(new Output(key, kind, rdd, rdd.count), rdd);
+    // It may since have been marked for a checkpoint, or persisted anew.
+    output.kind = kind;
     return output;
   }
 
@@ -41,19 +42,19 @@ export class BlockStore {
   }
 
   /**
-   * Withdraws every slot whose new block differs from what it once held, and all that was made from those.
-   * Returns whether there was any.
+   * Withdraws every slot whose new block differs from what it once held, the rest of its shuffle if it is part of
+   * one, and all that was made from those. Returns whether there was any.
    */
   withdrawChanged(blocks: readonly (readonly [Slot, Block])[]): boolean {
     let stale = blocks
       .filter(([slot, block]) => slot.fingerprint !== undefined && slot.fingerprint !== block.fingerprint)
-      .map(([slot]) => slot);
+      .flatMap(([slot]) => (slot.output.kind === "shuffle" ? slot.output.slots : [slot]));
     const hasChanged = stale.length > 0;
     while (stale.length > 0) {
       for (const slot of stale) this.withdraw(slot);
-      stale = [...this.outputs.values()]
-        .filter((output) => output.kind !== "checkpoint")
-        .flatMap((output) => output.slots.filter((slot) => slot.madeFrom.some((stamp) => !stamp.isCurrent)));
+      stale = [...this.outputs.values()].flatMap((output) =>
+        output.slots.filter((slot) => slot.madeFrom.some((stamp) => !stamp.isCurrent)),
+      );
     }
     return hasChanged;
   }
@@ -63,7 +64,7 @@ export class BlockStore {
     slot.bytes = block.memoryBytes + block.diskBytes;
     output.largestBlock = Math.max(output.largestBlock, slot.bytes);
     const hasOverflowed = output.kind === "MEMORY_ONLY" && block.diskBytes > 0;
-    if (slot.block || hasOverflowed || this.outputs.get(output.key) !== output) return this.free(block);
+    if (slot.block || hasOverflowed || output.kind === "released") return this.free(block);
     slot.block = block;
     slot.fingerprint = block.fingerprint;
     slot.madeFrom = madeFrom;
@@ -93,8 +94,13 @@ export class BlockStore {
     if (!block || block.memoryBytes === 0) return;
     const slice = sliceOf(block);
     const writer = new BlockWriter(this.pool, 0, join(this.scratch.path, `moved-${this.movedBlocks++}`), 0);
-    let at = 0;
-    for (const batch of readSlice(slice, this.pool)) writer.write(slice.batches[at++]!.target, batch);
+    try {
+      let at = 0;
+      for (const batch of readSlice(slice, this.pool)) writer.write(slice.batches[at++]!.target, batch);
+    } catch (error) {
+      writer.abandon();
+      throw error;
+    }
     this.drop(slot);
     this.put(slot, { ...writer.close(), fingerprint: block.fingerprint }, slot.madeFrom);
   }
@@ -105,7 +111,7 @@ export class BlockStore {
 
   free(block: Block): void {
     for (const extent of block.extents) this.pool.release(extent);
-    if (block.file) rmSync(block.file, { force: true });
+    if (block.file) discard(block.file);
   }
 
   /** Frees what a task wrote before it failed or was killed. */
@@ -114,8 +120,16 @@ export class BlockStore {
     this.scratch.removeFilesOf(task);
   }
 
+  /** From now on its blocks stand by themselves, whatever becomes of what they were made from. */
+  secureCheckpoint(rdd: PlannedRdd): void {
+    const { slots } = this.cacheOf(rdd)!;
+    for (const slot of slots) this.moveToDisk(slot);
+    for (const slot of slots) slot.madeFrom = [];
+  }
+
+  /** The slots stay, since they link what was made from them to what they were made from. */
   unpersist(rdd: PlannedRdd): void {
-    this.forget(cacheKey(rdd));
+    this.release(cacheKey(rdd));
   }
 
   cacheUse(): CacheUse[] {
@@ -135,8 +149,18 @@ export class BlockStore {
     return output;
   }
 
+  private release(key: string): void {
+    const output = this.outputs.get(key);
+    if (!output) return;
+    for (const slot of output.slots) {
+      this.drop(slot);
+      slot.fingerprint = undefined;
+    }
+    output.kind = "released";
+  }
+
   private forget(key: string): void {
-    for (const slot of this.outputs.get(key)?.slots ?? []) this.drop(slot);
+    this.release(key);
     this.outputs.delete(key);
   }
 

@@ -12,7 +12,7 @@ import type { PagePool } from "./page-pool";
 export class ThreadHost implements TaskHost {
   readonly fileSystem = localFileSystem;
   private readonly stored = new Map<string, Block>();
-  private readonly writers: BlockWriter[] = [];
+  private readonly openWriters = new Set<BlockWriter>();
   private readonly readers: Generator<Uint8Array>[] = [];
   private readonly shuffleWriter: BlockWriter | undefined;
   private readonly result: Uint8Array[] = [];
@@ -53,7 +53,10 @@ export class ThreadHost implements TaskHost {
     const memory = this.task.toStore.get(key);
     if (memory === undefined) return undefined;
     const writer = this.newWriter(memory);
-    return { write: (batch) => writer.write(0, batch), close: () => this.stored.set(key, writer.close()) };
+    return {
+      write: (batch) => writer.write(0, batch),
+      close: () => this.stored.set(key, this.close(writer)),
+    };
   }
 
   emit(target: number, batch: Uint8Array): void {
@@ -68,22 +71,27 @@ export class ThreadHost implements TaskHost {
   /** Closes every file, and says how the task ended. */
   end(outcome: TaskOutcome): TaskEnd {
     for (const reader of this.readers) reader.return(undefined);
-    if ("report" in outcome) {
-      return {
-        type: "succeeded",
-        ...outcome,
-        stored: this.stored,
-        output: this.shuffleWriter?.close() ?? this.result,
-      };
-    }
-    for (const writer of this.writers) writer.close();
-    return { type: "failed", ...outcome, damagedFile: this.damagedFile };
+    const end = this.describe(outcome);
+    // Even a task that succeeds may leave a partition half cached, if it stops early as `take` does.
+    for (const writer of this.openWriters) writer.abandon();
+    return end;
+  }
+
+  private describe(outcome: TaskOutcome): TaskEnd {
+    if ("failure" in outcome) return { type: "failed", ...outcome, damagedFile: this.damagedFile };
+    const output = this.shuffleWriter ? this.close(this.shuffleWriter) : this.result;
+    return { type: "succeeded", ...outcome, stored: this.stored, output };
   }
 
   private newWriter(memory: number): BlockWriter {
     const writer = new BlockWriter(this.pool, this.task.id, this.spillPath(), memory);
-    this.writers.push(writer);
+    this.openWriters.add(writer);
     return writer;
+  }
+
+  private close(writer: BlockWriter): Block {
+    this.openWriters.delete(writer);
+    return writer.close();
   }
 
   private reader(slices: readonly BlockSlice[], origin: "given" | "own" = "given"): Generator<Uint8Array> {

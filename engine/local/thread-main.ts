@@ -3,36 +3,36 @@ import { parentPort, workerData } from "node:worker_threads";
 import type { Library } from "../closure/contract";
 import { StagelightError } from "../errors";
 import { closeOpenValues, hasOpenValues } from "../shared/per-worker";
+import type { TaskFailure } from "../task/program";
 import { TaskRunner } from "../task/runner";
-import type { FromWorker, ToWorker, WorkerSetup } from "./messages";
+import { watchChildProcesses } from "./child-processes";
+import type { FromWorker, LocalTask, ToWorker, WorkerSetup } from "./messages";
 import { PagePool } from "./page-pool";
+import { forwardPrinting } from "./printing";
 import { ThreadHost } from "./thread-host";
-
-/** A task that prints faster than the driver can write waits once it is this far ahead. */
-const MOST_UNPRINTED_BYTES = 256 * 1024;
 
 export function serveTasks(library: Library): void {
   const port = parentPort!;
   const { pages, unprinted } = workerData as WorkerSetup;
   const pool = new PagePool(pages);
   const runner = new TaskRunner(library);
-  const send = (message: FromWorker, transfer: ArrayBuffer[] = []): void =>
-    port.postMessage(message, transfer);
-  printThrough(send, unprinted);
+  let running: { readonly partition: number; readonly followsLeftovers: boolean } | undefined;
 
-  async function handle(message: ToWorker): Promise<void> {
-    if (message.type === "close") {
-      const failed = (error: unknown): FromWorker => ({
-        type: "closed",
-        error: runner.failureOf(error).error,
-      });
-      return send(await closeOpenValues().then((): FromWorker => ({ type: "closed" }), failed));
-    }
-    if (message.delivery) runner.receive(message.delivery);
-    const host = new ThreadHost(message.task, pool, (pid, isRunning) =>
-      send({ type: "process", pid, isRunning }),
-    );
-    const end = host.end(await runner.run(message.task, host));
+  function send(message: FromWorker, transfer: ArrayBuffer[] = []): void {
+    port.postMessage(message, transfer);
+  }
+
+  function trackProcess(pid: number, isRunning: boolean): void {
+    send({ type: "process", pid, isRunning });
+  }
+
+  async function run(task: LocalTask): Promise<void> {
+    running = { partition: task.partition, followsLeftovers: process.getActiveResourcesInfo().length > 0 };
+    const host = new ThreadHost(task, pool, trackProcess);
+    const end = host.end(await runner.run(task, host));
+    // Node notices an unhandled rejection only between turns of its loop, and it should fail this task.
+    await new Promise(setImmediate);
+    running = undefined;
     const results = end.type === "succeeded" && Array.isArray(end.output) ? end.output : [];
     send(
       { type: "ended", end, hasOpenValues: hasOpenValues() },
@@ -40,30 +40,34 @@ export function serveTasks(library: Library): void {
     );
   }
 
-  port.on("message", (message: ToWorker) => void handle(message));
-  // The driver keeps the first reason that it hears.
-  process.on("uncaughtExceptionMonitor", (error) =>
-    send({ type: "dying", failure: runner.failureOf(error) }),
-  );
-  process.on("exit", (code) => {
-    const error = new StagelightError(`A callback ended its worker thread with process.exit(${code}).`);
-    send({ type: "dying", failure: runner.failureOf(error) });
+  async function close(): Promise<void> {
+    try {
+      await closeOpenValues();
+      send({ type: "closed" });
+    } catch (error) {
+      send({ type: "closed", error: runner.failureOf(error).error });
+    }
+  }
+
+  /** The driver keeps the first reason that it hears. */
+  function sayLastWords(error: unknown, isStray = !running): void {
+    const failure: TaskFailure = { ...runner.failureOf(error), partition: running?.partition ?? 0 };
+    send({ type: "dying", failure, isStray });
+  }
+
+  port.on("message", (message: ToWorker) => {
+    if (message.type === "run" && message.delivery) runner.receive(message.delivery);
+    // The port must not keep the thread alive meanwhile, or a promise that never settles would hang the job.
+    port.unref();
+    void (message.type === "run" ? run(message.task) : close()).then(() => running ?? port.ref());
   });
+  process.on("beforeExit", () => sayLastWords(new StagelightError(NEVER_SETTLES)));
+  process.on("uncaughtExceptionMonitor", (error) => sayLastWords(error, running?.followsLeftovers));
+  process.on("exit", (code) =>
+    sayLastWords(new StagelightError(`A callback ended its worker thread with process.exit(${code}).`)),
+  );
+  forwardPrinting((printed) => send({ type: "print", ...printed }), unprinted);
+  watchChildProcesses(trackProcess);
 }
 
-/** Node's own forwarding may lag behind a task's result, or lose output; on the same port it cannot. */
-function printThrough(send: (message: FromWorker) => void, unprinted: Int32Array): void {
-  for (const stream of ["stdout", "stderr"] as const) {
-    process[stream]._writev = (chunks: { chunk: string | Buffer; encoding: BufferEncoding }[], done) => {
-      for (const { chunk, encoding } of chunks) {
-        // A copy, because a small Buffer is a view of a pool, all of which would be sent.
-        const bytes = new Uint8Array(typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk);
-        Atomics.add(unprinted, 0, bytes.length);
-        send({ type: "print", stream, bytes });
-      }
-      for (let behind; (behind = Atomics.load(unprinted, 0)) > MOST_UNPRINTED_BYTES;)
-        Atomics.wait(unprinted, 0, behind);
-      done();
-    };
-  }
-}
+const NEVER_SETTLES = "A callback's promise never settles: nothing is left that could resolve or reject it.";

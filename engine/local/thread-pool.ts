@@ -2,20 +2,17 @@ import { reviveError } from "../closure";
 import type { Bundle } from "../task/delivery";
 import type { LocalTask, TaskEnd } from "./messages";
 import type { Workers } from "./scheduler";
-import type { Scratch } from "./scratch";
 import { Thread, type ThreadOptions } from "./thread";
-
-/** A thread that is blocked in a system call cannot be ended; after this long, its task counts as stopped anyway. */
-const KILL_TIMEOUT_MS = 500;
 
 /** Up to `size` threads. Each is started when there is first work for it, and again after it has died. */
 export class ThreadPool implements Workers {
   private readonly threads: (Thread | undefined)[];
+  /** Threads that have given up their place, but may still be running. */
+  private readonly stopping = new Map<Thread, Promise<unknown>>();
 
   constructor(
     size: number,
     private readonly options: ThreadOptions,
-    private readonly scratch: Scratch,
     private readonly onEnd: (task: number, end: TaskEnd) => void,
   ) {
     this.threads = new Array<undefined>(size).fill(undefined);
@@ -27,21 +24,21 @@ export class ThreadPool implements Workers {
     return this.threads.some(isFree);
   }
 
-  start(task: Omit<LocalTask, "scratch">, bundle: Bundle): number {
+  start(task: LocalTask, bundle: Bundle): number {
     const warm = this.threads.findIndex((thread) => thread?.isAlive && isFree(thread));
     const index = warm >= 0 ? warm : this.threads.findIndex(isFree);
     if (warm < 0) this.threads[index] = new Thread(this.options, this.onEnd);
-    this.threads[index]!.run({ ...task, scratch: this.scratch.path }, bundle);
+    this.threads[index]!.run(task, bundle);
     return index;
   }
 
   stop(task: number): void {
     const index = this.threads.findIndex((thread) => thread?.task?.id === task);
-    if (index < 0) return;
-    void within(KILL_TIMEOUT_MS, this.threads[index]!.kill()).then(() =>
-      this.onEnd(task, { type: "stopped" }),
-    );
+    const thread = this.threads[index];
+    if (!thread) return;
     this.threads[index] = undefined;
+    const stopped = thread.stop().then(() => this.stopping.delete(thread));
+    this.stopping.set(thread, stopped);
   }
 
   releaseBroadcast(id: number): void {
@@ -49,16 +46,19 @@ export class ThreadPool implements Workers {
   }
 
   async closeValues(): Promise<void> {
-    const error = (await Promise.all(this.living.map((thread) => thread.closeValues()))).find(Boolean);
+    const holders = this.living.filter((thread) => thread.hasOpenValues && isFree(thread));
+    const error = (await Promise.all(holders.map((thread) => thread.closeValues()))).find(Boolean);
     if (error) throw reviveError(error, this.options.classes);
   }
 
-  killProcesses(): void {
-    for (const thread of this.living) thread.killProcesses();
+  /** Settles once no thread can write another file. */
+  async stopAll(): Promise<void> {
+    await Promise.all([...this.living.map((thread) => thread.kill()), ...this.stopping.values()]);
   }
 
-  async kill(): Promise<void> {
-    await within(KILL_TIMEOUT_MS, Promise.all(this.living.map((thread) => thread.kill())));
+  /** For when the process is about to end, and cannot wait. */
+  killAll(): void {
+    for (const thread of [...this.living, ...this.stopping.keys()]) void thread.kill();
   }
 
   private get living(): Thread[] {
@@ -68,10 +68,4 @@ export class ThreadPool implements Workers {
 
 function isFree(thread: Thread | undefined): boolean {
   return thread?.task === undefined;
-}
-
-function within(milliseconds: number, work: Promise<unknown>): Promise<unknown> {
-  let timer: NodeJS.Timeout;
-  const timeout = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)));
-  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

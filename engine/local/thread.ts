@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { SHARE_ENV, Worker } from "node:worker_threads";
-import { describeError, type PortableError } from "../closure";
+import { describeError, reviveError, type PortableError } from "../closure";
 import { StagelightError } from "../errors";
 import type { ClassTable } from "../records/classes";
 import { Inventory, type Bundle } from "../task/delivery";
 import type { TaskFailure } from "../task/program";
-import type { FromWorker, LocalTask, TaskEnd, ToWorker, WorkerSetup } from "./messages";
+import type { FromWorker, LastWords, LocalTask, TaskEnd, ToWorker, WorkerSetup } from "./messages";
 import type { SharedPages } from "./page-pool";
+import { print } from "./printing";
 
 export interface ThreadOptions {
   readonly pages: SharedPages;
@@ -18,19 +19,24 @@ export interface ThreadOptions {
 const YOUNG_GENERATION_MB = 96;
 /** A chain of operators is opened by recursion, so this allows some hundred thousand of them. */
 const STACK_MB = 64;
+/** How long a thread that is told to stop has to close its `perWorker` values. One in a loop never does. */
+const CLOSING_MS = 300;
+/** A thread that is blocked in a system call cannot be ended; after this long, its task counts as stopped anyway. */
+const KILLING_MS = 500;
 
 /** The driver's end of one worker thread. While it has no work it does not keep the process alive. */
 export class Thread {
   readonly inventory = new Inventory();
   task: LocalTask | undefined;
+  /** False once it has died, or been told to. */
   isAlive = true;
   /** Whether it has `perWorker` values to close. */
   hasOpenValues = false;
   private readonly worker: Worker;
   private readonly unprinted = new Int32Array(new SharedArrayBuffer(4));
   private readonly processes = new Set<number>();
-  private lastWords: TaskFailure | undefined;
-  private wasKilled = false;
+  private lastWords: LastWords | undefined;
+  private crash: Error | undefined;
   private onClosed: ((error?: PortableError) => void) | undefined;
 
   constructor(
@@ -50,7 +56,7 @@ export class Thread {
       },
     });
     this.worker.on("message", (message: FromWorker) => this.receive(message));
-    this.worker.on("error", (error: Error) => (this.lastWords ??= this.crashOf(error)));
+    this.worker.on("error", (error: Error) => (this.crash ??= error));
     this.worker.on("exit", () => this.exited());
     this.worker.unref();
   }
@@ -62,21 +68,28 @@ export class Thread {
 
   /** Closes its `perWorker` values, and gives the error of one that failed to. */
   closeValues(): Promise<PortableError | undefined> {
-    if (!this.hasOpenValues || !this.isAlive || this.task) return Promise.resolve(undefined);
     this.hasOpenValues = false;
     this.send({ type: "close" });
     return new Promise((resolve) => (this.onClosed = resolve));
   }
 
-  /** Its task, if it has one, ends as stopped once the thread is gone. */
-  kill(): Promise<unknown> {
+  /** Kills it, after a moment in which to close its values. */
+  async stop(): Promise<void> {
     this.isAlive = false;
-    this.wasKilled = true;
-    this.killProcesses();
-    return this.worker.terminate();
+    await within(CLOSING_MS, this.closeValues());
+    await this.kill();
   }
 
-  killProcesses(): void {
+  /** Its task, if it has one, ends as stopped once the thread is gone. */
+  async kill(): Promise<void> {
+    this.isAlive = false;
+    const terminated = this.worker.terminate();
+    this.killProcesses();
+    await within(KILLING_MS, terminated);
+    this.end({ type: "stopped" });
+  }
+
+  private killProcesses(): void {
     for (const pid of this.processes) {
       try {
         process.kill(pid, "SIGKILL");
@@ -96,20 +109,17 @@ export class Thread {
     switch (message.type) {
       case "ended":
         this.hasOpenValues = message.hasOpenValues;
-        if (!this.wasKilled) this.end(message.end);
+        if (this.isAlive) this.end(message.end);
         return;
       case "dying":
-        this.lastWords ??= message.failure;
+        this.lastWords ??= message;
         return;
       case "print":
-        return void process[message.stream].write(message.bytes, () => {
-          Atomics.sub(this.unprinted, 0, message.bytes.length);
-          Atomics.notify(this.unprinted, 0);
-        });
+        return print(message, this.unprinted);
       case "process":
-        return void (message.isRunning
-          ? this.processes.add(message.pid)
-          : this.processes.delete(message.pid));
+        if (message.isRunning) this.processes.add(message.pid);
+        else this.processes.delete(message.pid);
+        return;
       case "closed":
         if (!this.task) this.worker.unref();
         return this.onClosed?.(message.error);
@@ -124,26 +134,41 @@ export class Thread {
   }
 
   private exited(): void {
+    const wasExpected = !this.isAlive;
     this.isAlive = false;
     this.killProcesses();
     this.onClosed?.();
-    if (this.wasKilled) return this.end({ type: "stopped" });
-    this.end({
-      type: "failed",
-      failure: this.lastWords ?? this.crashOf(new StagelightError("A worker thread exited.")),
-    });
+    if (wasExpected) return;
+    const { failure, isStray } = this.lastWords ?? { failure: this.failureOfCrash(), isStray: !this.task };
+    if (isStray) this.warnOfStray(failure);
+    // A task that another's error cut short starts again, without losing one of its attempts.
+    this.end(isStray ? { type: "stopped" } : { type: "failed", failure });
   }
 
-  private crashOf(error: Error & { code?: string }): TaskFailure {
+  private warnOfStray({ error }: TaskFailure): void {
+    process.emitWarning(
+      "A worker thread was replaced after an error that nothing awaited. A callback should await what it starts.",
+      { type: "StagelightWarning", detail: reviveError(error, this.options.classes).stack },
+    );
+  }
+
+  private failureOfCrash(): TaskFailure {
+    const { crash = new StagelightError("A worker thread exited.") } = this;
     const megabytes = Math.round(this.options.heapBytes / 2 ** 20);
     const outOfMemory =
       `A task ran out of its ${megabytes} MB of heap. A callback may be holding a whole partition; ` +
       `use more partitions, keep less, or raise the memory option, which the heap grows with.`;
-    const explained = error.code === "ERR_WORKER_OUT_OF_MEMORY" ? new StagelightError(outOfMemory) : error;
+    const isOutOfMemory = (crash as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY";
     return {
-      error: describeError(explained, this.options.classes),
+      error: describeError(isOutOfMemory ? new StagelightError(outOfMemory) : crash, this.options.classes),
       isPermanent: false,
       partition: this.task?.partition ?? 0,
     };
   }
+}
+
+function within(milliseconds: number, work: Promise<unknown>): Promise<unknown> {
+  let timer: NodeJS.Timeout;
+  const timeout = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)));
+  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

@@ -1,0 +1,35 @@
+// What callbacks print. Node's own forwarding may lag behind a task's result, or lose output; on the port that
+// carries the result it cannot.
+
+/** A task that prints faster than the driver can write waits once it is this far ahead. */
+const MOST_UNPRINTED_BYTES = 256 * 1024;
+
+export interface Printed {
+  readonly stream: "stdout" | "stderr";
+  readonly bytes: Uint8Array;
+}
+
+/** On a worker: sends all that it prints. `unprinted` counts the bytes that the driver has yet to write. */
+export function forwardPrinting(send: (printed: Printed) => void, unprinted: Int32Array): void {
+  for (const stream of ["stdout", "stderr"] as const) {
+    process[stream]._writev = (chunks: { chunk: string | Buffer; encoding: BufferEncoding }[], done) => {
+      for (const { chunk, encoding } of chunks) {
+        // A copy, because a small Buffer is a view of a pool, all of which would be sent.
+        const bytes = new Uint8Array(typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk);
+        Atomics.add(unprinted, 0, bytes.length);
+        send({ stream, bytes });
+      }
+      for (let behind; (behind = Atomics.load(unprinted, 0)) > MOST_UNPRINTED_BYTES;)
+        Atomics.wait(unprinted, 0, behind);
+      done();
+    };
+  }
+}
+
+/** On the driver: writes what a worker sent. */
+export function print({ stream, bytes }: Printed, unprinted: Int32Array): void {
+  process[stream].write(bytes, () => {
+    Atomics.sub(unprinted, 0, bytes.length);
+    Atomics.notify(unprinted, 0);
+  });
+}
