@@ -143,12 +143,15 @@ export interface Cell {
   readonly place: "variable" | "static" | "prototype";
   readonly name: string;
   readonly property: Property;
-  /** Equal for equal contents. */
+  /** Equal for equal contents, or `SPARE`. */
   readonly digest: string;
   readonly memo: boolean;
   /** Whether the snapshot's code names a member that uses it. */
   needed: boolean;
 }
+
+/** The digest of a cell whose content was not compared, because no code seemed to need it. */
+export const SPARE = "";
 
 /** A graph, with the variables that were read again at the action. */
 export interface Amended {
@@ -167,6 +170,10 @@ export const IMPORT_META = "import$meta";
 /** The source of a pair of functions that read and write `target`, filed under `name`. */
 export function accessorSource(name: string, target: string): string {
   return `${ACCESSORS}.set("${name}", [() => ${target}, (__value) => { ${target} = __value; }]);`;
+}
+
+export function emptyObject(): ObjectNode {
+  return { kind: "object", shell: { type: "object" }, prototype: undefined, properties: [], entries: [] };
 }
 
 export function isLink(slot: Slot): slot is Link {

@@ -36,15 +36,15 @@ class SnapshotTaker implements Capturer {
   }
 
   capture(value: unknown): Snapshot {
-    return this.#snapshotOf(this.#walkOrRefuse(value, {}));
+    return this.#snapshotOf(this.#walkOrRefuse(value));
   }
 
-  #walkOrRefuse(value: unknown, from: Partial<Trail>): Walk {
+  #walkOrRefuse(value: unknown, from: Partial<Trail> = {}, isNeeded = true): Walk {
     const walk = Walk.run(this.#knowledge, (walk, start) => [
       walk.slotOf(value, { ...start, ...from, gate: start.gate }),
     ]);
     this.#snapshotNewClasses();
-    const problem = walk.findProblem();
+    const problem = isNeeded && walk.findProblem();
     if (problem) throw new StagelightError(problem);
     return walk;
   }
@@ -57,7 +57,7 @@ class SnapshotTaker implements Capturer {
       fn,
       name,
       trail,
-      isNeeded: trail.gate.isOpen && !trail.guessed,
+      isNeeded: trail.gate.isOpen,
     }));
     return this.#lazily(original, late, handles, modules);
   }
@@ -77,7 +77,7 @@ class SnapshotTaker implements Capturer {
           throw new StagelightError(`${quote(name)} has no value yet. Declare it above the action.`);
         }
         if (value === undefined || value === UNINITIALISED) return;
-        const walk = this.#walkOrRefuse(value, { ...trail, guessed: !isNeeded });
+        const walk = this.#walkOrRefuse(value, trail, isNeeded);
         handles.push(...walk.handles);
         modules.push(...walk.modules);
         graphs.set(index, encode(walk.graph));
@@ -124,7 +124,7 @@ class SnapshotTaker implements Capturer {
         carriesClassState: false,
       });
       const walk = Walk.run(this.#knowledge, (walk, start) => {
-        if (!entry.address) walk.cells.use(entry, { ...start, guessed: true });
+        if (!entry.address) walk.cells.use(entry, start);
         return [];
       });
       for (const module of head.modules) walk.modules.add(module);

@@ -1,9 +1,11 @@
 // Finds the name under which the engine, Node or a package exports a value, so that it need not be copied.
-import { readFileSync } from "node:fs";
-import { builtinModules, createRequire, Module } from "node:module";
+import { existsSync, readFileSync } from "node:fs";
+import { builtinModules, createRequire, isBuiltin, Module } from "node:module";
+import { join } from "node:path";
 import { types } from "node:util";
 import type { Library } from "../contract";
 import type { Address } from "../graph";
+import { packageName } from "../syntax/setup";
 import { pathOf } from "../trace/source-maps";
 import { classNameOf, isObject, nameOf, ownValue, prototypeOf, remember } from "../values";
 import { COPYABLE_CLASSES } from "./built-ins";
@@ -126,6 +128,20 @@ export function isPackage({ from }: Home): boolean {
 export function packageOf(url: string): { folder: string; name: string } | undefined {
   const match = /^.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(pathOf(url));
   return match ? { folder: match[0], name: match[1]! } : undefined;
+}
+
+/** What `file` loads by a specifier. For a package it is the folder, which `import` and `require` agree on. */
+export function locateModule(specifier: string, file: string): string | undefined {
+  if (isBuiltin(specifier)) return undefined;
+  const { resolve } = createRequire(file);
+  const name = /^[@\w]/.test(specifier) && packageName(specifier);
+  const folders = name ? resolve.paths(name)!.map((modules) => join(modules, name)) : [];
+  try {
+    return folders.find(existsSync) ?? resolve(pathOf(specifier));
+  } catch {
+    // It may be optional. If not, the worker will say that it is missing.
+    return undefined;
+  }
 }
 
 /** A global that the program assigned, and that a worker therefore lacks. */

@@ -10,10 +10,10 @@ import {
   isObject,
   nameOf,
   ownValue,
-  prototypeOf,
   sourceOf,
   type AnyFunction,
 } from "../values";
+import { thisOf } from "./arrow-this";
 import { isConstructor } from "./classes";
 import { inspect, locationOf, type Internals } from "./inspector";
 import { describeProperties } from "./objects";
@@ -27,9 +27,10 @@ const CALLED_IMPLICITLY = ["toString", "valueOf", "toJSON", "then", "next", "ret
 export function describeFunction(walk: Walk, fn: AnyFunction, trail: Trail): Node {
   const { classes, exports } = walk.knowledge;
   if (types.isProxy(fn)) throw new Obstacle("a Proxy");
-  trail.gate.whenOpen(() => walk.reach.mention(CALLED_IMPLICITLY));
+  walk.mention(CALLED_IMPLICITLY);
   if (!trail.captured && isSelfContained(fn)) return describeSource(walk, fn, undefined, trail);
 
+  if (walk.isCopyingSpares) walk.spendSpare();
   const internals = inspect(fn);
   const provenance = provenanceOf(internals.bound?.target ?? fn, exports);
   const address = internals.bound && provenance.of !== "user" ? exports.known(fn) : provenance.address;
@@ -117,7 +118,7 @@ function describeSource(walk: Walk, fn: AnyFunction, internals: Internals | unde
     variables: [],
     properties: describeProperties(walk, fn, addedKeys(fn), trail),
   };
-  const self = syntax.form === "arrow" && syntax.usesThis ? ownerOfField(walk, fn) : undefined;
+  const self = syntax.form === "arrow" && syntax.usesThis ? thisOf(fn, walk.holders.get(fn)) : undefined;
   if (self) node.self = walk.slotOf(self, toVariable(trail, "this"));
   if (isConstructor(fn)) {
     const prototype = ownValue(fn, "prototype") as object;
@@ -126,27 +127,6 @@ function describeSource(walk: Walk, fn: AnyFunction, internals: Internals | unde
   }
   walk.variables.bindAll(node, { fn, syntax, scopes: internals?.scopes ?? [], self }, trail);
   return node;
-}
-
-/** The inspector does not show an arrow's `this`, but that of a field such as `f = () => this.x` is its object. */
-function ownerOfField(walk: Walk, arrow: AnyFunction): object {
-  const holder = walk.holders.get(arrow);
-  for (let link = holder && prototypeOf(holder); holder && link; link = prototypeOf(link)) {
-    const constructor = constructorOf(link);
-    const source = constructor && !isNative(constructor) ? sourceOf(constructor) : "";
-    const names = Object.keys(holder).filter((key) => ownValue(holder, key) === arrow);
-    const before = source.slice(0, Math.max(source.indexOf(sourceOf(arrow)), 0));
-    if (
-      names.includes(
-        /([\w$]+)(?:\s*=|",)\s*(?:\/\*.*\*\/\s*)?(?:__name\()?$/.exec(before.slice(-200))?.[1] ?? "",
-      )
-    )
-      return holder;
-  }
-  throw new Obstacle(
-    "an arrow function that uses `this`",
-    "Copy what it needs first, as in `const { field } = this`, or run the job with `stagelight run`.",
-  );
 }
 
 /** A method that uses `super` or a private name is taken from its class on the worker. */
@@ -161,7 +141,8 @@ function describeMethod(walk: Walk, fn: AnyFunction, trail: Trail): Node {
       "Copy what it needs into a variable first, or call it as a method of its object.",
     );
   }
-  trail.gate.whenOpen(() => walk.reach.mention([key]));
+  walk.mention([key]);
+  trail.gate.whenOpen(() => walk.reach.onPath.add([key]));
   return { kind: "method", owner: walk.slotOf(owner, trail), key };
 }
 

@@ -109,6 +109,39 @@ export function scriptSources(ids: readonly string[]): string[] {
   return ids.length === 0 ? [] : withDebugger((session) => ids.map((id) => read(session, id)));
 }
 
+/** Evaluates an expression in the innermost frame of our own stack that is accepted. */
+export function evaluateOnStack(
+  accepts: (location: Debugger.Location) => boolean,
+  expression: string,
+): unknown {
+  return withDebugger((session) => {
+    const trayId = findTray(session);
+    session.once("Debugger.paused", ({ params: { callFrames } }) => {
+      try {
+        const callFrameId = callFrames.find(({ location }) => accepts(location))?.callFrameId;
+        if (callFrameId === undefined) return;
+        const { result, exceptionDetails } = post<Runtime.EvaluateReturnType>(
+          session,
+          "Debugger.evaluateOnCallFrame",
+          { callFrameId, expression, silent: true },
+        );
+        if (exceptionDetails) return;
+        post(session, "Runtime.callFunctionOn", {
+          objectId: trayId,
+          functionDeclaration: "function (value) { this.value = value; }",
+          arguments: [{ objectId: result.objectId }],
+        });
+      } finally {
+        post(session, "Debugger.resume");
+      }
+    });
+    post(session, "Runtime.evaluate", { expression: "debugger" });
+    const { value } = tray;
+    tray.value = undefined;
+    return value;
+  });
+}
+
 export function isDebugging(): boolean {
   return process.getBuiltinModule("node:inspector").url() !== undefined;
 }
@@ -137,6 +170,10 @@ function asArgument({ value: remote }: Runtime.InternalPropertyDescriptor): Runt
 
 function connect(): { session: Session; trayId: string } {
   const session = openSession();
+  return { session, trayId: findTray(session) };
+}
+
+function findTray(session: Session): string {
   // A test runner may have given us a global object other than the one that the inspector evaluates in.
   const global = runInThisContext("globalThis") as Record<string, unknown>;
   global.__stagelightTray = tray;
@@ -144,7 +181,7 @@ function connect(): { session: Session; trayId: string } {
     expression: "__stagelightTray",
   });
   delete global.__stagelightTray;
-  return { session, trayId: result.objectId! };
+  return result.objectId!;
 }
 
 function noteScriptsOnStack(): void {

@@ -1,7 +1,7 @@
 // Describes an object that is not a function.
 import { types } from "node:util";
 import { TRAVEL, type Handle, type Refusal, type Travelling } from "../contract";
-import type { Node, Property, Slot } from "../graph";
+import { emptyObject, type Node, type Property, type Slot } from "../graph";
 import { classNameOf, constructorOf, ownValue, prototypeOf, type AnyFunction } from "../values";
 import { isCopyablePrototype, remadeShell, shellOf, withArticle } from "./built-ins";
 import { BUILD_ON_WORKER, Obstacle, stepText, toMember, type Trail } from "./trail";
@@ -22,13 +22,16 @@ export function describeObject(walk: Walk, object: object, trail: Trail): Node {
 
   const prototype = prototypeOf(object);
   const isInstance = prototype !== null && !isCopyablePrototype(prototype);
-  if (isInstance && !trail.captured) walk.reach.mention(CALLED_BY_ENGINE);
+  if (isInstance && !trail.captured) {
+    walk.mention(CALLED_BY_ENGINE);
+    walk.reach.onPath.add(CALLED_BY_ENGINE);
+  }
   if (walk.copyAsData(object, trail)) return { kind: "data", value: object };
   const address = exports.known(object);
   if (address) return walk.exported(address);
 
   const remade = remadeShell(object);
-  if (remade) return { kind: "object", shell: remade, prototype: undefined, properties: [], entries: [] };
+  if (remade) return { ...emptyObject(), shell: remade };
   const obstacle = isInstance ? classes.obstacleFor(prototype) : undefined;
   if (!obstacle) return describeCopy(walk, object, isInstance ? ownedBy(walk, prototype, trail) : trail);
   const singleton = exports.findInNode(object);
@@ -98,7 +101,7 @@ function describeModule(walk: Walk, module: object, trail: Trail): Node {
     key,
     value: walk.slotOf(readExport(module, key), toMember(trail, stepText(key), trail.gate.member(key))),
   }));
-  return { kind: "object", shell: { type: "object" }, prototype: undefined, properties, entries: [] };
+  return { ...emptyObject(), properties };
 }
 
 export function readExport(module: object, key: string): unknown {

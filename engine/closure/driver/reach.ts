@@ -1,11 +1,11 @@
-// Which parts of a snapshot its code can reach. A member counts once some reachable code names it, so a
-// socket or a lost write behind a member that nothing names is no reason to refuse.
-import { ANY_MEMBER } from "../syntax/function";
+// Which parts of a snapshot its code reaches, judged in two ways. What it surely reaches, by a path from a
+// variable, is a reason to refuse if it cannot travel. What it may reach, by any use of a member's name, must
+// be copied.
 import { remember } from "../values";
 
 type Action = () => void;
 
-/** Something that may turn out to be reachable. */
+/** Something that may turn out to be reached. */
 export class Gate {
   #waiting: Action[] | undefined = [];
 
@@ -26,33 +26,44 @@ export class Gate {
     for (const action of waiting) this.reach.schedule(action);
   }
 
-  /** A gate that opens when this one is open and the member is named. */
+  /** A gate that opens when this one is open and the member lies on a path. */
   member(name: string): Gate {
     const gate = new Gate(this.reach);
-    this.whenOpen(() => this.reach.gateOf(name).whenOpen(() => gate.open()));
+    this.whenOpen(() => this.reach.onPath.gateOf(name).whenOpen(() => gate.open()));
     return gate;
+  }
+}
+
+/** A set of member names that grows, and tells those who wait for one. */
+class Names {
+  readonly #gates = new Map<string, Gate>();
+
+  constructor(private readonly reach: Reach) {}
+
+  gateOf(name: string): Gate {
+    return remember(this.#gates, name, () => new Gate(this.reach));
+  }
+
+  add(names: Iterable<string>): void {
+    for (const name of names) this.gateOf(name).open();
   }
 }
 
 export class Reach {
   readonly start = new Gate(this);
-  readonly #names = new Map<string, Gate>();
+  readonly onPath = new Names(this);
+  readonly mentioned = new Names(this);
   readonly #agenda: Action[] = [];
 
   constructor() {
     this.start.open();
   }
 
-  gateOf(name: string): Gate {
-    return remember(this.#names, name, () => {
-      const gate = new Gate(this);
-      if (name !== ANY_MEMBER) this.gateOf(ANY_MEMBER).whenOpen(() => gate.open());
-      return gate;
-    });
-  }
-
-  mention(names: Iterable<string>): void {
-    for (const name of names) this.gateOf(name).open();
+  /** A gate that opens with the first of some others. */
+  anyOf(gates: readonly Gate[]): Gate {
+    const any = new Gate(this);
+    for (const gate of gates) gate.whenOpen(() => any.open());
+    return any;
   }
 
   schedule(action: Action): void {

@@ -1,12 +1,15 @@
 // Reading a function's variables from the scopes that the inspector gave.
-import { isInitialisedLater } from "../syntax/declaration";
-import type { AnyFunction } from "../values";
+import { isInitialisedLater } from "../syntax/script";
+import { Tree } from "../syntax/tree";
+import { offsetAt, remember, type AnyFunction } from "../values";
 import { inspect, locationOf, scriptSource } from "./inspector";
 
 /** The value of a variable whose declaration has not run yet. Node 20 gives `undefined` instead. */
 export const UNINITIALISED = Symbol("uninitialised");
 
 const HIDES_UNINITIALISED = process.versions.node.startsWith("20.");
+
+const trees = new Map<string, Tree>();
 
 export interface Binding {
   readonly value: unknown;
@@ -28,8 +31,14 @@ export function readAgain(fn: AnyFunction, name: string): unknown {
   const value = findBinding(inspect(fn).scopes, name)?.value;
   if (!HIDES_UNINITIALISED || value === undefined) return value;
   // Either its declaration has run since, or it really was undefined and has been assigned.
+  const { tree, offset } = placeInScript(fn);
+  return isInitialisedLater(tree, offset, name) ? value : undefined;
+}
+
+export function placeInScript(fn: AnyFunction): { scriptId: string; tree: Tree; offset: number } {
   const { scriptId, lineNumber, columnNumber = 0 } = locationOf(fn)!;
-  return isInitialisedLater(scriptSource(scriptId), lineNumber, columnNumber, name) ? value : undefined;
+  const tree = remember(trees, scriptId, () => new Tree(scriptSource(scriptId)));
+  return { scriptId, tree, offset: offsetAt(tree.text, lineNumber, columnNumber) };
 }
 
 /**

@@ -14,8 +14,6 @@ export interface Trail {
   readonly captured?: boolean;
   /** A package's object on the way: its insides mean nothing to the user, so it takes the blame. */
   readonly owner?: Owner;
-  /** The class is only a guess from a member's name, so nothing is refused on its account. */
-  readonly guessed?: boolean;
 }
 
 export interface Owner {
@@ -37,6 +35,10 @@ export class Obstacle extends Error implements Refusal {
   ) {
     super(is);
   }
+}
+
+export function leftBehind(): Obstacle {
+  return new Obstacle("used only by a method that no code names", "Name that method in the function.");
 }
 
 /** Keeps the path through a long linked structure short. */

@@ -2,6 +2,7 @@
 import { Module } from "node:module";
 import { types } from "node:util";
 import {
+  emptyObject,
   IMPORT,
   IMPORT_META,
   isLink,
@@ -14,17 +15,17 @@ import {
 } from "../graph";
 import { isImportVariable } from "../messages";
 import { syntaxOf, type FunctionSyntax, type Part } from "../syntax/function";
-
 import type { Step } from "../syntax/tree";
 import type { Write } from "../syntax/writes";
 import { pathOf } from "../trace/source-maps";
 import { isNative, isObject, ownValue, remember, sourceOf, type AnyFunction } from "../values";
 import { isUsersGlobal } from "./exports";
 import { numberIfClass } from "./functions";
-import { locationOf, urlOf } from "./inspector";
+import { urlOf } from "./inspector";
 import { explainLostWrite, isLost } from "./lost-writes";
 import { isModuleObject, readExport } from "./objects";
-import { findBinding, isSameScope, mayBeUninitialised, type Binding } from "./scopes";
+import { findBinding, mayBeUninitialised } from "./scopes";
+import { isLazy, type Use } from "./shared-variables";
 import { quote, stepText, toMember, toVariable, type Trail } from "./trail";
 import type { Walk } from "./walk";
 
@@ -34,14 +35,6 @@ export interface Closure {
   readonly syntax: FunctionSyntax;
   readonly scopes: readonly object[];
   readonly self?: object | undefined;
-}
-
-/** A variable as one function sees it. Without a node, the function is a class. */
-interface Use {
-  readonly closure: Closure;
-  readonly binding: Binding;
-  readonly trail: Trail;
-  readonly node?: FunctionNode;
 }
 
 const LOADERS = new Map<string, Loader>([
@@ -60,7 +53,7 @@ export function isLoader(name: string): boolean {
 }
 
 export class Variables {
-  readonly #uses = new Map<string, Use[]>();
+  readonly uses = new Map<string, Use[]>();
   readonly #modules = new Map<object, { link: Link; node: ObjectNode }>();
 
   constructor(private readonly walk: Walk) {}
@@ -70,6 +63,7 @@ export class Variables {
       const variable = this.bind(closure, name, trail, node);
       if (variable) node.variables.push(variable);
     }
+    this.walk.mention(closure.syntax.parts[0]!.mentions);
     this.check(closure, closure.syntax.parts[0]!, trail);
   }
 
@@ -81,11 +75,12 @@ export class Variables {
       this.#checkGlobal(closure, name, trail);
       return undefined;
     }
-    if (binding) remember(this.#uses, name, () => []).push({ closure, binding, trail, node });
-    const writes = writesTo(closure, name);
-    const memo = writes.some((write) => write.memo?.length === 0);
+    const assigned = writesTo(closure, name).some(isAssignment);
+    if (binding)
+      remember(this.uses, name, () => []).push({ closure, binding, assigns: assigned, trail, node });
+    const memo = isLazy(closure, name) || (assigned && binding?.value === closure.fn);
     const value = this.#slotFor(closure, name, valueOf(closure, name), memo, trail);
-    return { name, value, assigned: writes.some(isAssignment), memo };
+    return { name, value, assigned, memo };
   }
 
   /** The values that decide what a variable holds on a worker. */
@@ -98,62 +93,29 @@ export class Variables {
       : [value];
   }
 
-  /** Once a part is reachable, so are the members that it names, and its writes count. */
-  check(closure: Closure, { mentions, writes }: Part, trail: Trail): void {
+  /** Once a part is surely reached, so are the members on its paths, and its writes count. */
+  check(closure: Closure, { paths, writes }: Part, trail: Trail): void {
     const { walk } = this;
     for (const { memo } of writes) if (memo?.length) walk.graph.memoFields.push(memo.at(-1)!);
-    trail.gate.whenOpen(() => walk.reach.mention(mentions));
+    for (const { variable, names } of paths) {
+      if (!isNodesGlobal(closure, variable) && !walk.knowledge.exports.known(valueOf(closure, variable))) {
+        trail.gate.whenOpen(() => walk.reach.onPath.add(names));
+      }
+    }
     for (const write of writes) {
       // What a method does to its object depends on the object, so the check after the task judges it.
       if (write.variable === "this" && !closure.self) continue;
       const root = valueOf(closure, write.variable);
+      // A compiler's helper may replace itself with a quicker one.
+      if (root === closure.fn && isAssignment(write)) continue;
       const isGlobal = root === globalThis;
-      const isNodes = !isGlobal && root !== undefined && root === Reflect.get(globalThis, write.variable);
-      if (isNodes && !isUsersGlobal(write.variable) && !isAssignment(write)) continue;
+      if (!isGlobal && isNodesGlobal(closure, write.variable) && !isAssignment(write)) continue;
       walk.refuseIf(trail, () =>
         isLost(write, isGlobal ? {} : root, walk.knowledge.exports)
           ? explainLostWrite(write, trail)
           : undefined,
       );
     }
-  }
-
-  /** Functions are compiled apart, so those that share a lazily initialised variable get a box for it. */
-  shareLazyVariables(): void {
-    const boxed = new Map<FunctionNode, Set<string>>();
-    for (const [name, uses] of this.#uses) {
-      const initialises = ({ closure }: Use): boolean => writesTo(closure, name).some(isAssignment);
-      const left = new Set(uses);
-      for (const writer of uses.filter(initialises)) {
-        const sharers = [...left].filter((use) => isSameVariable(use, writer));
-        for (const use of sharers) left.delete(use);
-        if (sharers.length < 2) continue;
-        const box = this.#box(writer, name);
-        for (const { node, closure } of sharers) {
-          if (!node) continue;
-          const index = node.variables.findIndex((variable) => variable.name === name);
-          node.variables[index] = { name, value: box, assigned: false, memo: true };
-          const names = remember(boxed, node, () => new Set<string>()).add(name);
-          node.code = { ...node.code, expression: closure.syntax.expression(names) };
-        }
-        const stranded = sharers.find((use) => !initialises(use) && !(use.node && writer.node));
-        if (stranded && mayBeUnset(writer.binding.value)) this.#refuseSharing(stranded, writer, name);
-      }
-    }
-  }
-
-  #box({ binding, trail }: Use, name: string): Link {
-    const value = mayBeUninitialised(binding.value)
-      ? undefined
-      : this.walk.slotOf(binding.value, toVariable(trail, name));
-    return this.walk.add({ ...emptyObject(), properties: [{ key: "v", value }] });
-  }
-
-  #refuseSharing(reader: Use, writer: Use, name: string): void {
-    const message =
-      `${quote(name)} is initialised lazily and shared by a class and other code, which a worker keeps apart. ` +
-      "Read it only through the function that initialises it, or use `perWorker(() => …)`.";
-    this.walk.refuseIf(reader.trail, () => (writer.trail.gate.isOpen ? message : undefined));
   }
 
   #slotFor(closure: Closure, name: string, value: unknown, memo: boolean, trail: Trail): Slot {
@@ -216,7 +178,13 @@ function valueOf({ fn, syntax, scopes, self }: Closure, name: string): unknown {
   if (name === "this") return self;
   if (!syntax.variables.has(name)) return fn;
   const binding = findBinding(scopes, name);
-  return binding ? binding.value : Reflect.get(globalThis, name);
+  return binding ? binding.value : ownValue(globalThis, name);
+}
+
+function isNodesGlobal({ syntax, scopes }: Closure, name: string): boolean {
+  return (
+    syntax.variables.has(name) && !findBinding(scopes, name) && name in globalThis && !isUsersGlobal(name)
+  );
 }
 
 function writesTo({ syntax }: Closure, name: string): Write[] {
@@ -235,15 +203,6 @@ function mayBeMarker(value: unknown): value is object {
   );
 }
 
-function mayBeUnset(value: unknown): boolean {
-  return !value || mayBeUninitialised(value);
-}
-
-function isSameVariable(a: Use, b: Use): boolean {
-  const scriptOf = ({ closure }: Use): string | undefined => locationOf(closure.fn)?.scriptId;
-  return scriptOf(a) === scriptOf(b) && isSameScope(a.binding, b.binding);
-}
-
 function isRequire(value: unknown): boolean {
   return (
     typeof value === "function" &&
@@ -255,13 +214,13 @@ function isRequire(value: unknown): boolean {
 function isPrunable(name: string, value: object, members: readonly Step[]): members is string[] {
   const isModule =
     (isImportVariable(name) && typeof value === "object") || isModuleObject(value) || value instanceof Module;
-  // A compiler's wrapper around a CommonJS module inherits from it, and functions there may need all of `this`.
   return (
     isModule &&
     members.every((member) => member !== undefined && !needsWholeModule(readExport(value, member)))
   );
 }
 
+/** A method may reach any member through `this`. */
 function needsWholeModule(member: unknown): boolean {
   if (typeof member !== "function" || isNative(member) || /^class\b/.test(sourceOf(member))) return false;
   return (
@@ -269,8 +228,4 @@ function needsWholeModule(member: unknown): boolean {
     !Object.hasOwn(member, "prototype") &&
     syntaxOf(sourceOf(member)).usesThis
   );
-}
-
-function emptyObject(): ObjectNode {
-  return { kind: "object", shell: { type: "object" }, prototype: undefined, properties: [], entries: [] };
 }

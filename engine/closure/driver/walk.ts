@@ -1,22 +1,21 @@
 // One pass over all that a value reaches, which fills in a graph.
-import { createRequire, isBuiltin } from "node:module";
 import { types } from "node:util";
 import type { Handle, Travelling } from "../contract";
 import { encode, type Address, type Graph, type Link, type Node, type Slot } from "../graph";
 import { findCaller } from "../trace/site";
-import { pathOf } from "../trace/source-maps";
 import { isObject, prototypeOf, remember, type AnyFunction } from "../values";
 import { isCopyablePrototype } from "./built-ins";
 import { Cells } from "./cells";
 import type { Classes } from "./classes";
 import { digestOf } from "./digest";
-import { isPackage, type Exports } from "./exports";
+import { isPackage, locateModule, type Exports } from "./exports";
 import { describeFunction } from "./functions";
 import { describeObject } from "./objects";
 import { PlainData } from "./plain";
 import { Gate, Reach } from "./reach";
 import { settingsOf, setupOf } from "./setup";
-import { explain, Obstacle, type Trail } from "./trail";
+import { shareVariables } from "./shared-variables";
+import { explain, leftBehind, Obstacle, type Trail } from "./trail";
 import { Variables } from "./variables";
 
 /** What a context has found out so far. */
@@ -38,6 +37,9 @@ export interface WalkOptions {
   readonly outer?: Walk;
   readonly handle?: Travelling;
 }
+
+/** A method that nothing calls may lead to the whole of a program. */
+const MOST_SPARE_FUNCTIONS = 32;
 
 const symbolIds = new Map<symbol, number>();
 
@@ -68,6 +70,7 @@ export class Walk {
   readonly #setUp = new Set<string>();
   #call: string | undefined;
   #visited = 0;
+  #sparesLeft: number | undefined;
 
   private constructor(
     readonly knowledge: Knowledge,
@@ -80,19 +83,31 @@ export class Walk {
     roots: (walk: Walk, start: Trail) => Slot[],
     options: WalkOptions = {},
   ): Walk {
-    const version = (): number => knowledge.exports.version + knowledge.classes.all.length;
-    for (;;) {
-      const before = version();
-      const isStale = (): boolean => version() !== before;
+    const { exports, classes } = knowledge;
+    for (let attempt = 1; ; attempt++) {
+      const [version, classCount] = [exports.version, classes.all.length];
+      const hasNewClasses = (): boolean => classes.all.length > classCount;
+      // Starting again for each of many classes would take quadratic time.
+      const isStale = (): boolean => exports.version > version || (attempt === 1 && hasNewClasses());
       const walk = new Walk(knowledge, options);
       if (walk.carriesClassState) walk.cells.watchNames();
       walk.graph.roots.push(...roots(walk, { gate: walk.reach.start, path: "" }));
-      walk.reach.settle(isStale);
-      if (isStale()) continue;
-      walk.variables.shareLazyVariables();
-      walk.reach.settle(isStale);
-      if (!isStale()) return walk;
+      walk.#finish(isStale);
+      if (!isStale() && !hasNewClasses()) return walk;
     }
+  }
+
+  get isCopyingSpares(): boolean {
+    return this.#sparesLeft !== undefined;
+  }
+
+  spendSpare(): void {
+    if (this.#sparesLeft!-- <= 0) throw leftBehind();
+  }
+
+  /** Code that seems unused says nothing about what else is needed. */
+  mention(names: Iterable<string>): void {
+    if (!this.isCopyingSpares) this.reach.mentioned.add(names);
   }
 
   get carriesClassState(): boolean {
@@ -109,7 +124,7 @@ export class Walk {
   }
 
   refuseIf(trail: Trail, check: () => string | undefined): void {
-    if (!trail.guessed) this.#checks.push(() => (trail.gate.isOpen ? check() : undefined));
+    this.#checks.push(() => (trail.gate.isOpen ? check() : undefined));
   }
 
   add(node: Node): Link {
@@ -141,6 +156,7 @@ export class Walk {
     if (!isPackage(address)) return { kind: "export", address, settings: [] };
     const { module, path } = address;
     if (!this.#setUp.has(module)) {
+      if (this.isCopyingSpares) throw leftBehind();
       this.#setUp.add(module);
       for (const { specifiers, ...setup } of setupOf(module)) {
         this.graph.setups.push(setup);
@@ -153,12 +169,9 @@ export class Walk {
 
   /** Notes what code in `file` loads by itself. */
   addModules(file: string, specifiers: readonly string[]): void {
-    for (const specifier of specifiers.filter((name) => !isBuiltin(name))) {
-      try {
-        this.modules.add(createRequire(file).resolve(pathOf(specifier)));
-      } catch {
-        // It is optional, or only `import` can find it. The worker will say so if it is missing.
-      }
+    for (const specifier of specifiers) {
+      const module = locateModule(specifier, file);
+      if (module) this.modules.add(module);
     }
   }
 
@@ -197,6 +210,17 @@ export class Walk {
     const roots = (walk: Walk, start: Trail): Slot[] =>
       values.map((value) => walk.slotOf(value, { ...start, captured: true }));
     return digestOf(encode(Walk.run(this.knowledge, roots, { carriesClassState: false }).graph));
+  }
+
+  #finish(isStale: () => boolean): void {
+    this.reach.settle(isStale);
+    this.#sparesLeft = MOST_SPARE_FUNCTIONS;
+    while (this.cells.hasSpares && !isStale()) {
+      this.cells.copySpares();
+      this.reach.settle(isStale);
+    }
+    if (!isStale()) shareVariables(this, this.variables.uses);
+    this.reach.settle(isStale);
   }
 
   #describe(value: object | symbol, trail: Trail): Node {

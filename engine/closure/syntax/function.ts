@@ -39,11 +39,13 @@ export interface FunctionSyntax {
 }
 
 export interface Part {
-  /** The member's name: `constructor` for a field's initialiser too, `undefined` if it is computed. */
+  /** The member's name: `constructor` for a field's initialiser or a function, and `undefined` if it is computed. */
   readonly name: Step;
   readonly variables: ReadonlySet<string>;
   /** The property names that it may use. */
   readonly mentions: ReadonlySet<string>;
+  /** The names on the paths that it follows from each variable, and from `this`. */
+  readonly paths: readonly { readonly variable: string; readonly names: readonly string[] }[];
   readonly writes: readonly Write[];
 }
 
@@ -102,6 +104,7 @@ function analyse({ tree, root, span, isMethod }: Parsed): FunctionSyntax {
     name,
     variables: new Set(uses.filter((use) => contains(within, use.span)).map((use) => use.name)),
     mentions: new Set(nodes.filter((node) => contains(within, node)).flatMap(mentionsOf)),
+    paths: [...free, ...writers].filter((node) => contains(within, node)).map((node) => pathFrom(tree, node)),
     writes: writes.filter(({ position }) => within.start <= position && position < within.end),
   });
 
@@ -116,8 +119,10 @@ function analyse({ tree, root, span, isMethod }: Parsed): FunctionSyntax {
     strict: tree.strict,
     variables,
     compared: new Set(free.filter((node) => isCompared(tree, node)).map(({ name }) => name)),
-    parts: classNode ? members.map((member) => partOf(partName(member), member)) : [partOf(undefined, root)],
-    usesThis: own.some((node) => node.type === "ThisExpression"),
+    parts: classNode
+      ? members.map((member) => partOf(partName(member), member))
+      : [partOf("constructor", root)],
+    usesThis: own.some((node) => node.type === "ThisExpression" && !isOnlyPassedOn(tree, node)),
     needsItsClass:
       !classNode && own.some((node) => node.type === "Super" || node.type === "PrivateIdentifier"),
     hasPrivateMembers: members.some((member) => !member.static && member.key.type === "PrivateIdentifier"),
@@ -140,6 +145,24 @@ function analyse({ tree, root, span, isMethod }: Parsed): FunctionSyntax {
       return `${keyword}\n${applyEdits(tree.text, span, [...edits, ...boxes])}`;
     },
   };
+}
+
+/** For an older target, a compiler gives `this` to the body of every async function, whether it needs it or not. */
+function isOnlyPassedOn(tree: Tree, self: AnyNode): boolean {
+  const call = tree.parentOf(self);
+  if (call?.type !== "CallExpression" || !/__(awaiter|async)\)?$/.test(tree.textOf(call.callee)))
+    return false;
+  return descendants(call).every((node) => node === self || node.type !== "ThisExpression");
+}
+
+/** A method called on a member is most often a built-in one, so its name says nothing of the user's code. */
+function pathFrom(tree: Tree, root: AnyNode): Part["paths"][number] {
+  const made = tree.parentOf(root);
+  const { top, path } = tree.chainFrom(made?.type === "NewExpression" && made.callee === root ? made : root);
+  const call = tree.parentOf(top);
+  const isInnerMethod = path.length > 1 && call?.type === "CallExpression" && call.callee === top;
+  const variable = root.type === "Identifier" ? root.name : "this";
+  return { variable, names: (isInnerMethod ? path.slice(0, -1) : path).flatMap(named) };
 }
 
 function isCompared(tree: Tree, root: AnyNode): boolean {

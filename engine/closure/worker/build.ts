@@ -43,7 +43,6 @@ export class Builder {
   constructor(
     private readonly workshop: Workshop,
     readonly graph: Graph,
-
     private readonly late: ReadonlyMap<number, Graph> = new Map(),
   ) {}
 

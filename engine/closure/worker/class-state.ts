@@ -1,7 +1,7 @@
 // The state of the classes on a worker. A class has one set of variables and statics, so before each task
 // its snapshots set them, and after it they check that they agreed.
 import { PermanentError } from "../../errors";
-import type { Cell } from "../graph";
+import { SPARE, type Cell } from "../graph";
 import { ownValue } from "../values";
 import type { WorkerClasses } from "./classes";
 import type { Watched } from "./watch";
@@ -26,7 +26,8 @@ export class ClassState {
   /** An equal value that an earlier snapshot brought. Using it keeps `Colour.RED` one object. */
   findEqual(cell: Cell): PropertyDescriptor | undefined {
     const held = this.#held.get(keyOf(cell));
-    const isEqual = this.#shared.has(keyOf(cell)) && !cell.memo && held?.cell.digest === cell.digest;
+    const isEqual =
+      this.#shared.has(keyOf(cell)) && cell.digest !== SPARE && held?.cell.digest === cell.digest;
     return isEqual ? held.descriptor : undefined;
   }
 
@@ -42,6 +43,10 @@ export class ClassState {
       const key = keyOf(built.cell);
       const held = this.#held.get(key);
       const claim = this.#claims.get(key);
+      if (built.cell.digest === SPARE) {
+        if (!held || (isNew && claim === undefined)) this.#set(built);
+        continue;
+      }
       const differs = held?.cell.digest !== built.cell.digest;
       this.#claims.set(key, claim === true || built.cell.needed);
       if (held === built || (differs ? claim === true && !built.cell.needed : claim !== undefined)) continue;

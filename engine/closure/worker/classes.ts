@@ -16,6 +16,7 @@ export class WorkerClasses implements ClassTable {
   readonly #definitions: ClassDefinition[] = [];
   readonly #defined: DefinedClass[] = [];
   readonly #ids = new Map<object, number>();
+
   constructor(private readonly buildHead: (definition: ClassDefinition) => unknown[]) {}
 
   idOf(prototype: object): number {
@@ -23,11 +24,7 @@ export class WorkerClasses implements ClassTable {
     if (id !== undefined) return id;
     const refusal =
       this.#definitions[this.#defined.findIndex((known) => known.prototype === prototype)]?.refusal;
-    throw new PermanentError(
-      refusal ??
-        `A record holds an instance of ${classNameOf(prototype)}, which the driver does not know as a class that can be ` +
-          "copied. If the class is yours, declare it outside the function; otherwise turn the instance into plain data.",
-    );
+    throw new PermanentError(refusal ?? unknownClassMessage(prototype));
   }
 
   prototypeOf(id: number): object {
@@ -67,4 +64,14 @@ export class WorkerClasses implements ClassTable {
     if (parent) Object.setPrototypeOf(fn, parent);
     return { name, constructor: fn, prototype, accessors };
   }
+}
+
+function unknownClassMessage(prototype: object): string {
+  if ("next" in prototype && (Symbol.iterator in prototype || Symbol.asyncIterator in prototype)) {
+    return "A record holds an iterator or a generator. Spread it into an array, or use flatMap to make records of its items.";
+  }
+  return (
+    `A record holds an instance of ${classNameOf(prototype)}, which cannot be copied. ` +
+    "Turn it into plain data or, if the class is yours, declare the class outside the function."
+  );
 }

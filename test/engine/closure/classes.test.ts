@@ -138,6 +138,29 @@ describe("definitions", () => {
     expect(await run(() => [Colour.ALL.includes(RED), new Colour().next === NIL])).toEqual([true, true]);
   });
 
+  it("is not misled by a record's field or a built-in method with a member's name", async () => {
+    class Report {
+      data = Promise.resolve();
+      limit = 1;
+      filter() {
+        return this.data;
+      }
+    }
+    const report = new Report();
+    const large = (row: { data: number[] }) => row.data.filter((x) => x > report.limit);
+    expect(await run(large, { data: [1, 2] })).toEqual([2]);
+  });
+
+  it("carries what a method needs even if no code names it", async () => {
+    const double = (x: number) => x * 2;
+    class Box {
+      get size() {
+        return double(2);
+      }
+    }
+    expect(await run((name: string) => Reflect.get(new Box(), name), "size")).toBe(4);
+  });
+
   it("refuses only for the members that are used", async () => {
     const connection = Promise.resolve();
     const saved: unknown[] = [];
@@ -285,6 +308,8 @@ describe("the class table", () => {
     expect(() => rebuilder.classes.idOf(Object.getPrototypeOf(secret))).toThrow(
       "a Secret with #private members",
     );
-    expect(() => rebuilder.classes.idOf(Object.getPrototypeOf(local))).toThrow(/Local.*declare it outside/);
+    expect(() => rebuilder.classes.idOf(Object.getPrototypeOf(local))).toThrow(
+      /Local.*declare the class outside/,
+    );
   });
 });

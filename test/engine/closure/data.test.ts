@@ -180,6 +180,38 @@ describe("what cannot travel", () => {
     await expect(run(() => JSON.stringify(config))).rejects.toThrow("`config.socket` is a socket");
   });
 
+  it("names the path through an arrow's `this`, and leaves unused fields alone", async () => {
+    class Job {
+      db = { client: new Socket() };
+      operations = { double: (x: number) => x * 2 };
+      constructor(readonly factor: number) {}
+      async scale(name: "double") {
+        const named = (x: number) => this.operations[name](x) * this.factor;
+        return [await run((x: number) => x * this.factor, 1), await run(named, 1)];
+      }
+      save() {
+        connect().capturer.capture([() => this.db.client.write("")]);
+      }
+    }
+    expect(await Promise.all([new Job(3).scale("double"), new Job(5).scale("double")])).toEqual([
+      [3, 6],
+      [5, 10],
+    ]);
+    expect(() => new Job(1).save()).toThrow("`this.db.client` is a socket");
+  });
+
+  it("does not take the `this` of another call of the method that made an arrow", () => {
+    class Job {
+      constructor(readonly factor: number) {}
+      make(other?: () => number): () => number {
+        const own = () => this.factor;
+        if (other) connect().capturer.capture(other);
+        return own;
+      }
+    }
+    expect(() => new Job(1).make(new Job(2).make())).toThrow("const { field } = this");
+  });
+
   it("proposes a way round an arrow's `this`", () => {
     const job = {
       factor: 2,

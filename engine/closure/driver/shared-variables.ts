@@ -1,0 +1,69 @@
+// Functions are compiled apart, each with its own copy of a variable. Those that share one which is
+// initialised lazily get a box for it instead.
+import { emptyObject, type FunctionNode, type Link } from "../graph";
+import { remember } from "../values";
+import { locationOf } from "./inspector";
+import { isSameScope, mayBeUninitialised, type Binding } from "./scopes";
+import { quote, type Trail } from "./trail";
+import type { Closure } from "./variables";
+import type { Walk } from "./walk";
+
+/** A variable as one function sees it. */
+export interface Use {
+  readonly closure: Closure;
+  readonly binding: Binding;
+  readonly assigns: boolean;
+  readonly trail: Trail;
+  /** Absent for a class, whose variables cannot be boxed: it is compiled once for all snapshots. */
+  readonly node: FunctionNode | undefined;
+}
+
+export function shareVariables(walk: Walk, usesByName: ReadonlyMap<string, readonly Use[]>): void {
+  const boxed = new Map<FunctionNode, Set<string>>();
+  for (const [name, uses] of usesByName) {
+    const left = new Set(uses);
+    for (const writer of uses.filter(({ assigns }) => assigns)) {
+      const sharers = [...left].filter((use) => isSameVariable(use, writer));
+      for (const use of sharers) left.delete(use);
+      if (sharers.length < 2) continue;
+      const box = boxFor(walk, writer);
+      // An assignment that is not lazy is refused if it seems reachable, and the box is watched in case it is.
+      const memo = sharers.some(({ closure }) => isLazy(closure, name));
+      for (const { node, closure } of sharers) {
+        if (!node) continue;
+        const index = node.variables.findIndex((variable) => variable.name === name);
+        node.variables[index] = { name, value: box, assigned: false, memo };
+        const names = remember(boxed, node, () => new Set<string>()).add(name);
+        node.code = { ...node.code, expression: closure.syntax.expression(names) };
+      }
+      if (memo) refuseIfStranded(walk, name, writer, sharers);
+    }
+  }
+}
+
+export function isLazy({ syntax }: Closure, name: string): boolean {
+  return syntax.parts.some(({ writes }) =>
+    writes.some(({ variable, memo }) => variable === name && memo?.length === 0),
+  );
+}
+
+function isSameVariable(a: Use, b: Use): boolean {
+  const scriptOf = ({ closure }: Use): string | undefined => locationOf(closure.fn)?.scriptId;
+  return scriptOf(a) === scriptOf(b) && isSameScope(a.binding, b.binding);
+}
+
+function boxFor(walk: Walk, { binding, trail }: Use): Link {
+  const value = mayBeUninitialised(binding.value) ? undefined : walk.slotOf(binding.value, trail);
+  return walk.add({ ...emptyObject(), properties: [{ key: "v", value }] });
+}
+
+/** A reader that does not share the writer's box would never see the value. */
+function refuseIfStranded(walk: Walk, name: string, writer: Use, sharers: readonly Use[]): void {
+  const reader = sharers.find((use) => !use.assigns && !(use.node && writer.node));
+  const { value } = writer.binding;
+  if (!reader || (value && !mayBeUninitialised(value))) return;
+  const message =
+    `${quote(name)} is initialised lazily and shared by a class and other code, which a worker keeps apart. ` +
+    "Read it only through the function that initialises it, or use `perWorker(() => …)`.";
+  walk.refuseIf(reader.trail, () => (writer.trail.gate.isOpen ? message : undefined));
+}
