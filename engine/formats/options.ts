@@ -38,8 +38,9 @@ type CsvCell<Type> = Type extends "string"
 export interface CsvOptions<
   Columns extends CsvColumns | undefined = CsvColumns | undefined,
 > extends ReadOptions {
+  // The second member of the union gives the parameter of a converter its type, before `Columns` is inferred.
   /** Picks, converts and types the columns. */
-  columns?: Columns;
+  columns?: Columns | CsvColumns;
   /** What separates cells. By default each file shows whether it is a comma, a semicolon, a tab or a bar. */
   delimiter?: string;
   /** With `false`, no row is a header: `columns` names the cells in order, or else they are `_c0`, `_c1`… */

@@ -148,7 +148,10 @@ export class Context {
    * await lines.foreach((line) => line === "" && blanks.add(1));
    */
   accumulator(zero: number): Accumulator<number>;
-  /** A sum of big integers that tasks add to and the driver reads. */
+  /**
+   * A sum of big integers that tasks add to and the driver reads.
+   * @example const bytes = sc.accumulator(0n)
+   */
   accumulator(zero: bigint): Accumulator<bigint>;
   /**
    * A total of any type that tasks add to and the driver reads. `merge` must be associative.
@@ -167,12 +170,18 @@ export class Context {
     });
   }
 
-  /** Stops every running action, even in an endless loop; each rejects with a `CancelledError`. The context still works. */
+  /**
+   * Stops every running action, even in an endless loop; each rejects with a `CancelledError`. The context still works.
+   * @example const deadline = setTimeout(() => sc.cancelAllJobs(), 60_000)
+   */
   cancelAllJobs(): void {
     this.#driver.cancelJobs("The job was cancelled.");
   }
 
-  /** Cancels running actions, closes `perWorker` values, ends the workers and removes scratch files. */
+  /**
+   * Cancels running actions, closes `perWorker` values, ends the workers and removes scratch files.
+   * @example await sc.stop()
+   */
   stop(): Promise<void> {
     return this.#driver.stop();
   }

@@ -60,7 +60,10 @@ export abstract class RDD<out T> extends PairTransformations<T> {
    */
   abstract compute(partition: Partition): Records<T>;
 
-  /** The hosts on which a partition is quickest to compute. */
+  /**
+   * The hosts on which a partition is quickest to compute. A subclass may override it.
+   * @example lines.preferredLocations(lines.partitions[0]) // [] on one machine
+   */
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- A subclass overrides it.
   preferredLocations(partition: Partition): string[] {
     return [];
