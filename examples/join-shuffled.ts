@@ -13,6 +13,7 @@ const spending = sc
   .csvFile(`${data}/orders.csv`, { columns: { customer: "string", cents: "number" } })
   .map((order) => [order.customer, order.cents ?? 0])
   .reduceByKey((a, b) => a + b, 4)
+  // stagelight-ignore lost-partitioner -- the point of this example
   .map(([id, cents]) => [id, cents / 100]);
 
 const joined = names.join(spending);
