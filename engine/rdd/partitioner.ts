@@ -37,7 +37,8 @@ export class HashPartitioner extends Partitioner {
   }
 
   override equals(other: Partitioner): boolean {
-    return isHashPartitioner(other) && other.numPartitions === this.numPartitions;
+    if (this === other) return true;
+    return isHashPartitioner(this) && isHashPartitioner(other) && other.numPartitions === this.numPartitions;
   }
 }
 

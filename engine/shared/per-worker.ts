@@ -27,6 +27,7 @@ export type Recipe<T> = [create: () => T, close: ((value: Awaited<T>) => unknown
 let lastId = 0;
 /** How to close what this thread has built, in the order of building. */
 const closers: (() => Promise<unknown>)[] = [];
+let onOpen: (() => void) | undefined;
 
 export class PerWorkerHandle<T> implements PerWorker<T> {
   readonly #id = ++lastId;
@@ -55,9 +56,15 @@ export class PerWorkerHandle<T> implements PerWorker<T> {
         this.#built = undefined;
         return Promise.resolve(value).then(close, () => undefined);
       });
+      onOpen?.();
     }
     return [value];
   }
+}
+
+/** `listener` hears each time that this thread builds a value that has to be closed. */
+export function whenValueOpens(listener: () => void): void {
+  onOpen = listener;
 }
 
 export function hasOpenValues(): boolean {

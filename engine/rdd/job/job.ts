@@ -168,6 +168,8 @@ export class Job {
     const { largestResult } = driver.backend.taskMemory;
     let resultSize = 0;
     return {
+      action: helper ? `${helper} for ${this.action}` : this.action,
+      site: this.site,
       target,
       partitions,
       consistency: helper ? {} : this,

@@ -1,5 +1,6 @@
 // What has to happen once for an RDD before a job can use it: helper jobs, and shipping its snapshots.
 import { blame } from "../../errors";
+import { span } from "../../plan/flows";
 import { lineageOf, type RddNode } from "../lineage/node";
 import type { Job } from "./job";
 import { Once } from "./once";
@@ -44,8 +45,14 @@ async function prepare(job: Job, node: RddNode): Promise<void> {
   prepared.add(node);
 }
 
+/** No index depends on the size of the last partition, so that one is not counted. */
 async function firstIndexes(job: Job, input: RddNode): Promise<number[]> {
-  const counts = await job.gather<number>(input, { name: "count", helper: "counting" });
+  if (input.count < 2) return [0];
+  const counts = await job.gather<number>(
+    input,
+    { name: "count", helper: "counting" },
+    span(0, input.count - 1),
+  );
   let total = 0;
   return [0, ...counts.map((count) => (total += count))];
 }

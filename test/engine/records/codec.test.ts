@@ -1,0 +1,126 @@
+import assert from "node:assert";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Codec } from "../../../engine/records/codec";
+import { sharedContext } from "../rdd/support";
+import { anyNumber, anyText, classes, fieldName, Point, Tags } from "./values";
+
+const codec = new Codec(classes);
+const throughCodec = (records) => codec.decodeAll(codec.encodeAll(records));
+
+const LEAVES = [
+  fc.integer(),
+  anyNumber,
+  anyText,
+  fc.boolean(),
+  fc.bigInt(),
+  fc.constantFrom(null, undefined),
+  fc.date({ noInvalidDate: true }),
+  fc.uint8Array(),
+  fc.float64Array(),
+  fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+  fc.constant(/a+/giu),
+];
+
+/** Generators of records that share one shape, as a job's do, so that they are stored in columns. */
+const { kind } = fc.letrec((tie) => ({
+  kind: fc.oneof(
+    { maxDepth: 3, depthIdentifier: "kind" },
+    { arbitrary: fc.constantFrom(...LEAVES), weight: 4 },
+    fc.array(tie("kind"), { maxLength: 3 }).map((parts) => fc.tuple(...parts)),
+    fc
+      .array(fc.tuple(fieldName, tie("kind")), { maxLength: 3 })
+      .map((fields) =>
+        fc
+          .tuple(...fields.map(([name, value]) => fc.tuple(fc.constant(name), value)))
+          .map(Object.fromEntries),
+      ),
+    fc.tuple(tie("kind"), tie("kind")).map((parts) => fc.tuple(...parts).map(([x, y]) => new Point(x, y))),
+    fc.tuple(tie("kind"), tie("kind")).map((parts) => fc.oneof(...parts)),
+    tie("kind").map((part) => fc.array(part, { maxLength: 20 })),
+    tie("kind").map((part) => fc.sparseArray(part, { maxLength: 4 })),
+    tie("kind").map((part) => fc.array(part, { maxLength: 2 }).map((members) => new Tags(members))),
+    tie("kind").map((part) => fc.array(fc.tuple(anyText, part), { maxLength: 2 }).map((all) => new Map(all))),
+  ),
+}));
+
+test("any records come back from a batch, and from a copy, as they went in", () => {
+  const batches = kind.chain((record) => fc.array(record, { maxLength: 12 }));
+  fc.assert(
+    fc.property(batches, (records) => {
+      assert.deepStrictEqual(throughCodec(records), records);
+      assert.deepStrictEqual(
+        records.map((record) => codec.copy(record)),
+        records,
+      );
+    }),
+    { seed: 1, numRuns: 1000, endOnFailure: true },
+  );
+});
+
+test("records keep their order across batches and changes of shape", () => {
+  const records = Array.from({ length: 20_000 }, (_, n) => [
+    n < 9000 ? n : n + 0.5,
+    n % 7001 ? `é${n}` : null,
+  ]);
+  records.splice(5000, 0, ["x".repeat(300_000), "😀".repeat(100_000)]);
+  expect(codec.encodeAll(records).length).toBeGreaterThan(4);
+  assert.deepStrictEqual(throughCodec(records), records);
+});
+
+test("fields keep their order, and a missing one differs from an undefined one", () => {
+  const records = [{ a: 1, b: 2 }, { b: 2, a: 1 }, { a: 1 }, { a: 1, b: undefined }];
+  expect(throughCodec(records).map(Object.keys)).toEqual(records.map(Object.keys));
+});
+
+test("shared parts of a record stay so, and a cycle does even after records without one", () => {
+  const [part, cycle] = [{ n: 1 }, { next: null }];
+  cycle.next = cycle;
+  const [shared] = throughCodec([[part, part]]);
+  const [, looped] = throughCodec([{ next: { next: null } }, cycle]);
+  expect(shared[0]).toBe(shared[1]);
+  expect(looped.next).toBe(looped);
+});
+
+test.each([
+  { what: "an object without a prototype", record: Object.assign(Object.create(null), { a: 1 }) },
+  { what: "a match of a regular expression", record: /(?<digit>\d)/.exec("a1") },
+  { what: "an error with fields", record: Object.assign(new TypeError("no"), { code: 7 }) },
+  { what: "a view of part of a buffer", record: new Int16Array([1, 2, 3]).subarray(1) },
+  { what: "an ArrayBuffer", record: new Uint8Array([1, 2]).buffer },
+  { what: "a boxed number", record: Object(1) },
+])("$what comes back as it went in", ({ record }) => {
+  assert.deepStrictEqual(throughCodec([record, [record]]), [record, [record]]);
+});
+
+const sc = sharedContext();
+
+test("an instance keeps its methods in a stage that never names its class, and on the driver", async () => {
+  class Money {
+    constructor(public cents: number) {}
+    get euros() {
+      return this.cents / 100;
+    }
+    plus(other) {
+      return new Money(this.cents + other.cents);
+    }
+  }
+  const shuffled = sc
+    .range(4)
+    .map((n) => [0, new Money(100 * n)])
+    .repartition(2)
+    .cache();
+  const [total] = await shuffled.reduceByKey((a, b) => a.plus(b)).lookup(0);
+  expect(total).toBeInstanceOf(Money);
+  expect([total.euros, await shuffled.map(([, money]) => money.euros).sum()]).toEqual([6, 6]);
+});
+
+test.each([
+  ["function", () => ({ f() {} })],
+  ["symbol", () => [Symbol()]],
+  ["WeakMap", () => new WeakMap()],
+  ["URL", () => new URL("file:///a")],
+  ["Generator", () => (function* () {})()],
+])("a record with a %s fails the job, and says so", async (what, make) => {
+  await expect(sc.range(1).map(make).collect()).rejects.toThrow(new RegExp(what, "i"));
+});

@@ -1,0 +1,124 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { KeyTable } from "../../../engine/records/key-table";
+import { hashKey, keysEqual } from "../../../engine/records/keys";
+import { hashPartition } from "../../../engine/task/routing";
+import { sharedContext, upTo } from "../rdd/support";
+import { anyNumber, anyText, classes, fieldName, Point } from "./values";
+
+/** From few parts, so that equal and nearly equal keys are common. */
+const { key } = fc.letrec((tie) => ({
+  key: fc.oneof(
+    { maxDepth: 2, depthIdentifier: "key" },
+    fc.constantFrom(0, -0, 1, 1.5, NaN, 1n, "1", "", "\0", "a", "a\0", "š", "null", true, null, undefined),
+    fc.nat(1).map((time) => new Date(time)),
+    fc
+      .array(fc.nat(1), { maxLength: 1 })
+      .chain((bytes) => fc.constantFrom(Buffer.from(bytes), Uint8Array.from(bytes))),
+    fc.array(tie("key"), { maxLength: 2 }),
+    fc.array(fc.tuple(fieldName, tie("key")), { maxLength: 2 }).map(Object.fromEntries),
+    fc.tuple(tie("key"), fc.boolean()).map(([x, isPoint]) => (isPoint ? new Point(x, 0) : { y: 0, x })),
+  ),
+}));
+
+/** The reference: two keys are equal if this text is. */
+function textOf(key): string {
+  if (typeof key !== "object" || key === null) return `${typeof key} ${JSON.stringify(String(key))}`;
+  if (key instanceof Date) return `date ${key.getTime()}`;
+  if (key instanceof Uint8Array) return `bytes ${key.join()}`;
+  if (Array.isArray(key)) return `[${key.map(textOf)}]`;
+  const fields = Object.entries(key).map(([name, value]) => `${JSON.stringify(name)}: ${textOf(value)}`);
+  return `${key instanceof Point ? "Point" : ""}{${fields.sort()}}`;
+}
+
+test("keys are equal exactly when their content is, and then hash alike", () => {
+  const keys = fc.sample(key, { seed: 1, numRuns: 600 }).map((key) => ({ key, text: textOf(key) }));
+  const disagrees = (a, b) =>
+    keysEqual(a.key, b.key) !== (a.text === b.text) ||
+    (a.text === b.text && hashKey(a.key) !== hashKey(b.key));
+  expect(keys.flatMap((a) => keys.filter((b) => disagrees(a, b)).map((b) => [a.text, b.text]))).toEqual([]);
+});
+
+test("a table numbers keys as a Map of their content does", () => {
+  const [table, ids] = [new KeyTable(classes), new Map()];
+  const keys = fc.sample(fc.oneof(key, anyText, anyNumber), { seed: 2, numRuns: 5000 });
+  for (const each of [...keys, ...keys]) {
+    const text = textOf(each);
+    expect(table.idOf(each, false)).toBe(ids.get(text) ?? -1);
+    if (!ids.has(text)) ids.set(text, ids.size);
+    expect(table.idOf(each, true)).toBe(ids.get(text));
+  }
+});
+
+test("sets and maps are equal whatever the order of their members", () => {
+  const [a, b] = [
+    [
+      [1, [2]],
+      [3, 4],
+    ],
+    [
+      [3, 4],
+      [1, [2]],
+    ],
+  ];
+  for (const Collection of [Set, Map]) {
+    expect(keysEqual(new Collection(a), new Collection(b))).toBe(true);
+    expect(hashKey(new Collection(a))).toBe(hashKey(new Collection(b)));
+    expect(
+      keysEqual(
+        new Collection(a),
+        new Collection([
+          [1, [2]],
+          [3, 5],
+        ]),
+      ),
+    ).toBe(false);
+  }
+});
+
+test("a key that contains itself is refused", () => {
+  const cycle = [];
+  cycle.push(cycle);
+  expect(() => hashKey(cycle)).toThrow("cannot contain itself");
+});
+
+test.each([
+  ["integers", (n) => n],
+  ["multiples of 1024", (n) => n * 1024],
+  ["fractions", (n) => n / 8],
+  ["times", (n) => new Date(1.7e12 + n * 60_000)],
+  ["numbered names", (n) => `user-${n}`],
+  ["cells of a grid", (n) => [n % 200, Math.floor(n / 200)]],
+  ["objects with swappable fields", (n) => ({ from: n % 200, to: Math.floor(n / 200) })],
+])("%s are spread evenly over any number of partitions", (_, keyOf) => {
+  const keys = upTo(40_000).map(keyOf);
+  for (const count of [2, 7, 16, 200]) {
+    const sizes = Array(count).fill(0);
+    for (const key of keys) sizes[hashPartition(key, count)]++;
+    const even = keys.length / count;
+    expect(Math.max(...sizes.map((size) => Math.abs(size - even)))).toBeLessThan(5 * Math.sqrt(even));
+  }
+});
+
+describe("in a job", () => {
+  const sc = sharedContext();
+
+  test("equal arrays are one key, and so are objects in any field order", async () => {
+    const keys = sc.parallelize([["a", 1], { a: 1, b: 2 }, ["a", 1], { b: 2, a: 1 }], 4);
+    expect([...(await keys.countByValue()).values()]).toEqual([2, 2]);
+  });
+
+  test("keys that an object's fields would confuse stay apart", async () => {
+    const keys = [null, undefined, NaN, 1, "1", 1n, "__proto__", "constructor"];
+    const pairs = sc.parallelize([...keys, ...keys], 3).map((key) => [key, 1]);
+    const twos = new Map(keys.map((key) => [key, 2]));
+    expect(await pairs.reduceByKey((a, b) => a + b).collectAsMap()).toEqual(twos);
+    expect(
+      await pairs
+        .groupByKey()
+        .mapValues((ones) => ones.length)
+        .collectAsMap(),
+    ).toEqual(twos);
+    expect([await pairs.join(pairs).count(), await pairs.distinct().count()]).toEqual([32, 8]);
+  });
+});
