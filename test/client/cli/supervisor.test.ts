@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { isRunning } from "../../engine/failure/support";
 import { eventually, project } from "./project";
 
 /** Holds a scratch folder, starts a process that ignores SIGTERM, prints both ids, and then runs `ending`. */
@@ -19,11 +19,6 @@ const busyJob = (ending: string) => `import { spawn } from "node:child_process";
   await once(helper.stdout, "data");
   console.log("pids", process.pid, helper.pid, "scratch", fs.readdirSync(os.tmpdir()).length);
   ${ending}`;
-
-/** A process that has ended, but that no parent has yet asked about, is listed as a zombie. */
-function isRunning(pid: string) {
-  return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout);
-}
 
 async function startBusyJob(ending: string) {
   const { start, temp, read } = project({ "job.ts": busyJob(ending) });

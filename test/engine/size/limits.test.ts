@@ -1,0 +1,115 @@
+// Data and lineages beyond what a heap, a table or a stack holds. Where a small budget or heap shows the same
+// thing as a large input, it stands in for one.
+import fs from "node:fs";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { printing, project } from "../../client/cli/project";
+import { blamedLine, errorOf, observe, ownContext, temporaryFolder, upTo } from "../rdd/support";
+
+test("distinct counts more integers in one partition than a Map holds", async () => {
+  expect(await ownContext({ memory: "512MB" }).range(0, 17e6, 1, 1).distinct(1).count()).toBe(17e6);
+});
+
+describe("one partition of 200 MB, in a heap of 64 MB,", () => {
+  const MEGABYTE = upTo(1000)
+    .map((line) => `${`${line}`.padEnd(999, ".")}\n`)
+    .join("");
+
+  function runInSmallHeap(body: string) {
+    const { start, env, at } = project({
+      "job.ts": `import fs from "node:fs";
+        import { Context } from "stagelight";
+        const lines = new Context({ master: "local[1]", memory: "32MB" }).textFile("big.gz");
+        ${body}`,
+    });
+    fs.writeFileSync(at("big.gz"), Buffer.concat(Array(200).fill(gzipSync(MEGABYTE))));
+    // This flag holds for the worker threads too.
+    return start(["run", "job.ts"], { env: { ...env, NODE_OPTIONS: "--max-old-space-size=64" } }).ended;
+  }
+
+  test.each([
+    ["streams through a partition function", "lines.mapPartitions(function* (all) { yield* all; })"],
+    ["is shuffled and cached", "lines.repartition(1).cache()"],
+    ["is sorted", "lines.sortBy((line) => line, true, 1)"],
+    ["is grouped", "lines.groupBy((line) => parseInt(line), 1).flatMap(([, group]) => group)"],
+  ])("%s", async (_, rdd) => {
+    expect(await runInSmallHeap(`console.log(await ${rdd}.count());`)).toEqual(printing("200000"));
+  });
+
+  test("is too much for a callback that holds it whole", async () => {
+    const { code, stderr } = await runInSmallHeap("await lines.mapPartitions((all) => [...all]).count();");
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/more partitions/)]);
+  });
+});
+
+test("take(1) reads only the start of a large gzip file, and closes it", async () => {
+  const file = path.join(temporaryFolder(), "big.gz");
+  fs.writeFileSync(file, Buffer.concat(Array(20_000).fill(gzipSync("line\n".repeat(10_000)))));
+  const lines = ownContext({ master: "local[1]" }).textFile(file);
+  const { result, total } = await observe(() => lines.take(1));
+  expect(result).toEqual(["line"]);
+  expect(total("bytesIn")).toBeLessThan(fs.statSync(file).size / 2);
+
+  const openFiles = () => fs.readdirSync("/dev/fd").length;
+  const before = openFiles();
+  for (let time = 0; time < 5; time++) await lines.take(1);
+  expect(openFiles()).toBeLessThanOrEqual(before);
+});
+
+test.each(["join", "fullOuterJoin"])(
+  "a %s with 99%% of its records on one key is right, by spilling",
+  async (join) => {
+    const sc = ownContext({ memory: "1MB" });
+    const hot = sc.range(0, 100_000, 1, 2).map((n) => [n % 100 === 0 ? n : 0, n]);
+    const wide = sc.range(0, 200_000, 1, 2).map((n) => [n % 100_000, 1]);
+    for (const joined of [hot[join](wide), wide[join](hot)]) {
+      const products = joined.map(([, [left = 0, right = 0]]) => left * right);
+      const { result, total } = await observe(() => products.sum());
+      expect(result).toBe(100_000 * 99_999);
+      expect(total("spilledBytes")).toBeGreaterThan(1e6);
+    }
+  },
+);
+
+test("a group that cannot fit is an error that names its key and reduceByKey", async () => {
+  const pairs = ownContext({ memory: "16MB" })
+    .range(1e6)
+    .map((n) => [n % 100 === 0 ? n : "hot", { text: `${n}`.padEnd(100) }]);
+  const error = await errorOf(() => pairs.groupByKey().count());
+  expect(error.message).toMatch(/key .hot. does not fit.*reduceByKey/);
+  expect(blamedLine(error)).toContain("groupByKey");
+});
+
+test.each([
+  ["10,000 maps", 10_000, (rdd) => rdd.map((n) => n + 1)],
+  ["10,000 partition functions", 10_000, (rdd) => rdd.mapPartitions((all) => [...all].map((n) => n + 1))],
+  ["1,000 unions", 1000, (rdd, one) => rdd.union(one)],
+  ["1,000 shuffles", 1000, (rdd) => rdd.map((n) => n + 1).repartition(1)],
+])("a chain of %s runs, and can be described", async (_, length, extend) => {
+  const one = ownContext().parallelize([1], 1);
+  let rdd = one;
+  for (let link = 0; link < length; link++) rdd = extend(rdd, one);
+  const { result, events } = await observe(() => rdd.sum());
+  expect(result).toBe(1 + length);
+  expect(events.flatMap(({ nodes = [] }) => nodes).length).toBeGreaterThan(length);
+  expect(rdd.toDebugString()).toContain("parallelize");
+});
+
+test("10,000 one-line files are read by a few tasks", async () => {
+  const folder = temporaryFolder();
+  for (const n of upTo(10_000)) fs.writeFileSync(path.join(folder, `${n}.txt`), `${n}\n`);
+  const { result, partitions } = await observe(() => ownContext().textFile(folder).map(Number).sum());
+  expect(result).toBe(5000 * 9999);
+  expect(partitions.length).toBeLessThanOrEqual(8);
+});
+
+test.each([
+  ["one endless partition", 1e15, 1],
+  ["many partitions that each fit", 1e7, 1000],
+])("collecting %s beyond maxResultSize is a clear error", async (_, records, partitions) => {
+  const sc = ownContext({ maxResultSize: "1MB" });
+  const error = await errorOf(() => sc.range(0, records, 1, partitions).collect());
+  expect(error.message).toMatch(/larger than maxResultSize \(1 MB.*toLocalIterator/);
+  expect(await sc.range(1000).collect()).toHaveLength(1000);
+});
