@@ -18,7 +18,12 @@ export default defineConfig({
       { extends: true, test: { name: "browser", include: ["test/browser/**/*.test.ts"] } },
       {
         extends: true,
-        test: { name: "spark", include: ["test/spark/**/*.test.ts"], fileParallelism: false },
+        test: {
+          name: "spark",
+          include: ["test/spark/**/*.test.ts"],
+          globalSetup: "test/spark/support/setup.ts",
+          fileParallelism: false,
+        },
       },
     ],
   },

@@ -7,6 +7,7 @@ import type { CacheUse } from "../plan/events";
 import type { TaskMemory } from "../task/program";
 import { Bridge } from "./driver/bridge";
 import { Courier } from "./driver/courier";
+import { workerEnvironment } from "./driver/environment";
 import { Lanes } from "./driver/lanes";
 import { planLaunch } from "./driver/launch";
 import { parseMaster } from "./driver/master";
@@ -15,7 +16,7 @@ import { originOf } from "./driver/origin";
 import { SparkRun } from "./driver/spark-run";
 import type { Frame } from "./frames";
 import { clusterFileSystem } from "./hadoop";
-import type { Cluster, DriverEvent, Note, WorkerOptions } from "./protocol";
+import type { Cluster, DriverEvent, Note } from "./protocol";
 
 /** Hands the stage graph to Apache Spark, which schedules, shuffles, caches and retries. Node runs the tasks. */
 export class SparkBackend implements Backend {
@@ -62,18 +63,16 @@ export class SparkBackend implements Backend {
       this.bridge.call.bind(this.bridge),
       cluster.defaultScheme,
     );
-    this.courier = new Courier(this.bridge, !master.isLocal);
+    this.courier = new Courier(this.bridge, master.kind !== "local");
     this.mirrors = new Mirrors(this.bridge, this.courier);
     this.bridge.send({
       type: "setup",
       node: cluster.node,
       script: join(__dirname, "spark-worker.cjs"),
-      options: JSON.stringify({ heapBytes, args: process.argv.slice(2) } satisfies WorkerOptions),
+      environment: workerEnvironment({ heapBytes, args: process.argv.slice(2) }),
       parcels: this.courier.sendEngine(),
     });
-    const { ui } = cluster;
-    // Listeners hear of the context itself first.
-    if (ui) queueMicrotask(() => publish(() => ({ type: "spark-ui", url: ui })));
+    if (cluster.ui) announceUi(cluster.ui);
   }
 
   async run(run: Run): Promise<void> {
@@ -179,4 +178,10 @@ export class SparkBackend implements Backend {
     for (const resolve of this.closings.splice(0)) resolve();
     this.onEnded?.();
   }
+}
+
+function announceUi(url: string): void {
+  if (process.stderr.isTTY) console.error(`Spark UI: ${url}`);
+  // Listeners hear of the context itself first.
+  queueMicrotask(() => publish(() => ({ type: "spark-ui", url })));
 }

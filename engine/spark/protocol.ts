@@ -60,7 +60,7 @@ export type Definition =
 
 export type Command =
   | (Definition & { id: number })
-  | { type: "setup"; node: string; script: string; options: string; parcels: number[] }
+  | { type: "setup"; node: string; script: string; environment: Environment; parcels: number[] }
   | { type: "persist"; id: number; level: StorageLevelName }
   | { type: "unpersist" | "checkpoint" | "cutLineage" | "evict" | "release"; id: number }
   /** `broadcasts` lists the ids of those that workers should keep, as JSON. */
@@ -117,6 +117,11 @@ export type DriverEvent =
 
 // Between an executor and a Node worker.
 
+export type Environment = Readonly<Record<string, string>>;
+
+/** Holds the `WorkerOptions` as JSON. A command line would show the job's arguments to all users of a host. */
+export const OPTIONS_VARIABLE = "STAGELIGHT_WORKER";
+
 export interface WorkerOptions {
   readonly heapBytes: number;
   readonly args: readonly string[];
@@ -128,7 +133,7 @@ export interface StageDescription {
   readonly closures: readonly (Shipped | LargeValue)[];
   readonly classes: readonly (Shipped | LargeValue)[];
   /** The driver's values of the environment variables that the closures name. */
-  readonly environment: Readonly<Record<string, string>>;
+  readonly environment: Environment;
 }
 
 export interface LargeValue {

@@ -28,14 +28,21 @@ object Bridge {
       catch { case _: IOException => sys.exit(0) }
     }
     try {
-      val session = new Session(confFrom(messages.take()), channel)
+      val conf = confFrom(messages.take())
+      Cluster.assertReachable(conf)
+      val session = new Session(conf, channel)
       while (true) session.handle(messages.take())
     } catch {
+      case error: SilentMaster => giveUp(channel, error.getMessage)
       case error: Throwable =>
         error.printStackTrace()
-        Try(channel.send(Outgoing.of("crashed", "message" -> error.toString)))
-        sys.exit(1)
+        giveUp(channel, s"Spark failed: $error")
     }
+  }
+
+  private def giveUp(channel: Channel, reason: String): Unit = {
+    Try(channel.send(Outgoing.of("crashed", "reason" -> reason)))
+    sys.exit(1)
   }
 
   private def confFrom(start: Message): SparkConf = {
@@ -84,7 +91,7 @@ private final class Session(conf: SparkConf, channel: Channel) {
   private def describe(cluster: Cluster): Outgoing = reply(
     "parallelism" -> cluster.parallelism,
     "coresPerExecutor" -> cluster.coresPerExecutor,
-    "ui" -> sc.uiWebUrl,
+    "ui" -> UiGuard.link(sc),
     "node" -> sc.getConf.get("spark.stagelight.node"),
     "defaultScheme" -> FileSystem.getDefaultUri(sc.hadoopConfiguration).getScheme
   )

@@ -1,17 +1,35 @@
 package org.apache.spark.deploy.stagelight
 
-import scala.util.Try
+import scala.concurrent.{Await, Future, Promise, TimeoutException}
+import scala.concurrent.ExecutionContext.Implicits.global
+import scala.concurrent.duration.DurationInt
+import scala.util.control.NonFatal
 
-import org.apache.spark.SparkContext
+import org.apache.spark.{SecurityManager, SparkConf, SparkContext}
 import org.apache.spark.deploy.DeployMessages.{MasterStateResponse, RequestMasterState}
-import org.apache.spark.deploy.master.Master
-import org.apache.spark.rpc.RpcAddress
+import org.apache.spark.deploy.master.{Master, RecoveryState}
+import org.apache.spark.rpc.{RpcAddress, RpcEndpointAddress, RpcEnv}
+import org.apache.spark.util.Utils
 
 /** How much there is to run on. */
 final case class Cluster(parallelism: Int, coresPerExecutor: Int)
 
+final class SilentMaster(url: String, cause: String)
+    extends Exception(
+      s"The master $url does not answer: $cause\nCheck that it runs, that this is the URL at the top of its web " +
+        "page, and that spark.authenticate and its secret are set as they are there."
+    )
+
 object Cluster {
   private val PollMillis = 50L
+  private val AnswerTimeout = 15.seconds
+
+  /** Left to itself, Spark would try a standalone master for a minute, and then only log that it gave up. */
+  def assertReachable(conf: SparkConf): Unit = if (isStandalone(conf)) {
+    val rpc = RpcEnv.create("stagelight-probe", "localhost", 0, conf, new SecurityManager(conf), clientMode = true)
+    try askMaster(rpc, conf)
+    finally rpc.shutdown()
+  }
 
   /** Waits for the first executor, unless executors are only started on demand. Node sets the deadline. */
   def await(sc: SparkContext): Cluster = {
@@ -24,22 +42,36 @@ object Cluster {
     sc.assertNotStopped()
 
     // Spark's own default counts only the executors that happen to be up, and partitions must not depend on timing.
-    val workers = standaloneCores(sc)
-    val offered = Option.when(workers.nonEmpty)((workers.sum +: setting("spark.cores.max").toSeq).min)
+    val workers = if (isStandalone(conf)) askMaster(sc.env.rpcEnv, conf).workers.toSeq.filter(_.isAlive()) else Nil
+    val cores = workers.map(_.cores)
+    val offered =
+      if (cores.nonEmpty) Some((cores.sum +: setting("spark.cores.max").toSeq).min)
+      else setting("spark.executor.instances").map(_ * setting("spark.executor.cores").getOrElse(1))
     Cluster(
-      setting("spark.default.parallelism").orElse(offered).getOrElse(sc.defaultParallelism),
-      setting("spark.executor.cores").orElse(workers.maxOption).getOrElse(1)
+      setting("spark.default.parallelism").orElse(offered.filter(_ > 0)).getOrElse(sc.defaultParallelism),
+      setting("spark.executor.cores").orElse(cores.maxOption).getOrElse(1)
     )
   }
 
-  /** The cores of each of a standalone master's workers. A standby master knows none. */
-  private def standaloneCores(sc: SparkContext): Seq[Int] =
-    if (!sc.master.startsWith("spark://")) Nil
-    else
-      sc.master.stripPrefix("spark://").split(',').toSeq.flatMap { address =>
-        Try {
-          val master = sc.env.rpcEnv.setupEndpointRef(RpcAddress.fromSparkURL(s"spark://$address"), Master.ENDPOINT_NAME)
-          master.askSync[MasterStateResponse](RequestMasterState).workers.toSeq.filter(_.isAlive()).map(_.cores)
-        }.getOrElse(Nil)
-      }
+  private def isStandalone(conf: SparkConf) = conf.get("spark.master").startsWith("spark://")
+
+  /** The answer of the one that leads, if the URL names standbys too. */
+  private def askMaster(rpc: RpcEnv, conf: SparkConf): MasterStateResponse = {
+    val url = conf.get("spark.master")
+    val answers = Utils.parseStandaloneMasterUrls(url).toSeq.map { each =>
+      val address = RpcEndpointAddress(RpcAddress.fromSparkURL(each), Master.ENDPOINT_NAME)
+      for {
+        master <- rpc.asyncSetupEndpointRefByURI(address.toString)
+        state <- master.ask[MasterStateResponse](RequestMasterState)
+      } yield if (state.status == RecoveryState.STANDBY) sys.error("it is only a standby.") else state
+    }
+    val first = Promise[MasterStateResponse]()
+    answers.foreach(_.foreach(first.trySuccess))
+    Future.traverse(answers)(_.failed).foreach(errors => first.tryFailure(errors.head))
+    try Await.result(first.future, AnswerTimeout)
+    catch {
+      case _: TimeoutException => throw new SilentMaster(url, s"it said nothing for $AnswerTimeout.")
+      case NonFatal(error) => throw new SilentMaster(url, String.valueOf(error.getMessage).linesIterator.next())
+    }
+  }
 }

@@ -14,7 +14,7 @@ import org.apache.spark.util.{SerializableConfiguration, Utils}
 final case class WorkerSetup(
     node: String,
     script: String,
-    options: String,
+    environment: Map[String, String],
     engine: Option[Parcel],
     hadoop: Broadcast[SerializableConfiguration]
 )
@@ -63,8 +63,10 @@ final class NodeWorker(setup: WorkerSetup, driver: DriverLink) {
   private def start(): Process = {
     setup.engine.foreach(_.install())
     val root = if (setup.engine.isEmpty) "" else Parcel.root.toString
-    val command = Seq(setup.node, root + setup.script, root, scratch.toString, setup.options)
-    new ProcessBuilder((Seq("/bin/sh", "-c", NodeWorker.MovePipes) ++ command).asJava).start()
+    val command = Seq(setup.node, root + setup.script, root, scratch.toString)
+    val builder = new ProcessBuilder((Seq("/bin/sh", "-c", NodeWorker.MovePipes) ++ command).asJava)
+    builder.environment.putAll(setup.environment.asJava)
+    builder.start()
   }
 
   private def copyLog(): Unit =

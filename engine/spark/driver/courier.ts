@@ -6,11 +6,11 @@ import type { Shipped } from "../../closure/contract";
 import type { Bundle } from "../../task/delivery";
 import type { LargeValue, StageDescription } from "../protocol";
 import type { Bridge, Remote } from "./bridge";
+import { variablesNamedIn } from "./environment";
 import { ModuleFiles, readEntries, type Entry } from "./module-files";
 
 /** Above this, a value is worth a broadcast of its own; a smaller one travels with each task. */
 const LARGE_BYTES = 16 * 1024;
-const NAMED_VARIABLE = /\benv(?:\??\.|\[["'`])(\w+)/g;
 
 export interface Cargo {
   readonly description: Uint8Array;
@@ -37,7 +37,7 @@ export class Courier {
 
   /** Gives the ids of the parcels that hold it. */
   sendEngine(): number[] {
-    const bundles = readdirSync(__dirname).filter((name) => name.endsWith(".cjs"));
+    const bundles = readdirSync(__dirname).filter((name) => /\.[cm]js$/.test(name));
     return this.sendParcel(() => bundles.map((name) => ({ path: join(__dirname, name) })));
   }
 
@@ -56,7 +56,7 @@ export class Courier {
       program,
       closures: closures.map(lighten),
       classes: classes.map(lighten),
-      environment: environmentFor([
+      environment: variablesNamedIn([
         ...closures.filter(({ digest }) => program.closures.includes(digest)),
         ...classes,
       ]),
@@ -85,19 +85,4 @@ export class Courier {
     }
     return this.parcels.map(({ id }) => id);
   }
-}
-
-/** The whole environment may hold secrets, so only the variables that the code names leave this machine. */
-function environmentFor(closures: readonly Shipped[]): Record<string, string> {
-  const environment: Record<string, string> = {};
-  for (const { bytes } of closures) {
-    // Source text is stored with one byte for each character, or with two.
-    const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-      .toString("latin1")
-      .replaceAll("\0", "");
-    for (const [, name] of text.matchAll(NAMED_VARIABLE)) {
-      if (Object.hasOwn(process.env, name!)) environment[name!] = process.env[name!]!;
-    }
-  }
-  return environment;
 }

@@ -20,6 +20,8 @@ export interface Installation {
 }
 
 export function findSpark(): Installation {
+  if (process.platform === "win32")
+    throw new StagelightError("A Spark master needs Linux or macOS. On Windows, run the job in WSL.");
   const home = process.env.SPARK_HOME || homeOnPath();
   if (!home)
     throw new StagelightError(

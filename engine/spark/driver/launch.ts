@@ -4,8 +4,9 @@ import type { BackendOptions } from "../../backend";
 import { shareOut, StagelightError } from "../../internals";
 import type { DriverCall } from "../protocol";
 import { bridgeJar, findSpark } from "./installation";
-import type { Address, Master } from "./master";
+import type { Master } from "./master";
 
+const PACKAGE = "org.apache.spark.deploy.stagelight";
 const START_TIMEOUT = "spark.stagelight.startTimeout";
 const DEFAULT_START_SECONDS = 120;
 /** Spark's own default, below which it has hardly any room for a cache. */
@@ -20,8 +21,6 @@ export interface Launch {
   readonly args: readonly string[];
   readonly env: NodeJS.ProcessEnv;
   readonly master: string;
-  /** One of these must answer before Spark is started, which would try for a minute. */
-  readonly addresses: readonly Address[];
   readonly startSeconds: number;
   readonly showsLog: boolean;
 }
@@ -39,11 +38,10 @@ export function planLaunch(master: Master, options: BackendOptions, scratch: str
     args: [
       ...["--master", master.url, "--deploy-mode", "client"],
       ...openSettings.flatMap(([name, value]) => ["--conf", `${name}=${value}`]),
-      ...["--class", "org.apache.spark.deploy.stagelight.Bridge", bridgeJar(spark, scratch)],
+      ...["--class", `${PACKAGE}.Bridge`, bridgeJar(spark, scratch)],
     ],
     env: { ...environmentFor(master, options, scratch), SPARK_HOME: spark.home },
     master: master.name,
-    addresses: master.addresses,
     startSeconds,
     showsLog: "spark.log.level" in options.sparkConf,
   };
@@ -59,16 +57,12 @@ function checkSetting([name, value]: [string, unknown]): [string, string] {
   return [name, String(value)];
 }
 
-function environmentFor(
-  { isLocal, loopback }: Master,
-  { memory }: BackendOptions,
-  scratch: string,
-): NodeJS.ProcessEnv {
-  // What threads would have for shuffle output and the cache is the JVM's, if it is the executor too.
+function environmentFor({ loopback }: Master, { memory }: BackendOptions, scratch: string): NodeJS.ProcessEnv {
+  // What threads would have for shuffle output and the cache is the JVM's. It holds sources and broadcasts too.
   const heapMegabytes = Math.max(LEAST_HEAP_MB, Math.floor(shareOut(memory, 1).poolBytes / 2 ** 20));
   const temporaryFolder = JSON.stringify(`-Djava.io.tmpdir=${scratch}`);
   return {
-    ...(isLocal && { SPARK_DRIVER_MEMORY: `${heapMegabytes}m` }),
+    SPARK_DRIVER_MEMORY: `${heapMegabytes}m`,
     ...(loopback && { SPARK_LOCAL_IP: loopback }),
     ...process.env,
     SPARK_SUBMIT_OPTS: `-Xss${STACK} ${temporaryFolder} ${process.env.SPARK_SUBMIT_OPTS ?? ""}`,
@@ -76,9 +70,9 @@ function environmentFor(
 }
 
 /** These yield to `sparkConf` and to Spark's own `spark-defaults.conf`. */
-function defaultsFor({ isLocal, loopback }: Master): Record<string, string> {
+function defaultsFor({ kind, loopback }: Master): Record<string, string> {
   return {
-    "spark.stagelight.node": isLocal ? process.execPath : "node",
+    "spark.stagelight.node": kind === "local" ? process.execPath : "node",
     "spark.log.level": "WARN",
     // The engine holds results to its own `maxResultSize`.
     "spark.driver.maxResultSize": "0",
@@ -87,6 +81,10 @@ function defaultsFor({ isLocal, loopback }: Master): Record<string, string> {
     // Spark frees old shuffles only when the JVM collects garbage, which this one seldom needs to.
     "spark.cleaner.periodicGC.interval": "2min",
     "spark.scheduler.listenerbus.eventqueue.shared.capacity": "1000000",
+    // Spark then makes up a secret for its ports. A standalone cluster has one for all its jobs, or refuses any.
+    ...(kind !== "standalone" && { "spark.authenticate": "true" }),
+    // YARN admits to Spark's pages only through its own proxy.
+    ...(kind !== "yarn" && { "spark.ui.filters": `${PACKAGE}.UiGuard` }),
     ...(loopback && { "spark.driver.host": loopback, "spark.driver.bindAddress": loopback }),
   };
 }

@@ -4,45 +4,34 @@ import { StagelightError } from "../../internals";
 /** As on threads, and as is Spark's default on a cluster. Its plain `local[N]` would never retry. */
 const ATTEMPTS = 4;
 const MOST_THREADS = 1024;
-const LOOPBACK = /^(localhost|127(\.\d+){3})$/;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]):/;
 
 export interface Master {
   /** What the user wrote. */
   readonly name: string;
   /** What `spark-submit` is given. */
   readonly url: string;
-  /** Whether Spark's driver is also its only executor. */
-  readonly isLocal: boolean;
+  /** With a local one, Spark's driver is also its only executor. */
+  readonly kind: "local" | "standalone" | "yarn" | "kubernetes";
   /** The address that Spark's ports are bound to, if all of the cluster is on this machine. */
   readonly loopback?: string;
-  /** The addresses of a standalone master and its standbys. */
-  readonly addresses: readonly Address[];
-}
-
-export interface Address {
-  readonly host: string;
-  readonly port: number;
 }
 
 export function parseMaster(name: string): Master {
   const threads = /^spark-local(?:\[(\*|\d+)\])?$/.exec(name);
   const count = threads?.[1] === "*" ? availableParallelism() : Number(threads?.[1] ?? 1);
   if (threads && count >= 1 && count <= MOST_THREADS)
-    return { name, url: `local[${count},${ATTEMPTS}]`, isLocal: true, loopback: "127.0.0.1", addresses: [] };
+    return { name, url: `local[${count},${ATTEMPTS}]`, kind: "local", loopback: "127.0.0.1" };
 
   if (/^spark:\/\/[^,/]+:\d+(,[^,/]+:\d+)*$/.test(name)) {
-    const addresses = name.slice("spark://".length).split(",").map(parseAddress);
-    const loopback = addresses.every(({ host }) => LOOPBACK.test(host)) ? "127.0.0.1" : undefined;
-    return { name, url: name, isLocal: false, loopback, addresses };
+    const addresses = name.slice("spark://".length).split(",");
+    const loopback = addresses.every((address) => LOOPBACK.test(address)) ? "127.0.0.1" : undefined;
+    return { name, url: name, kind: "standalone", loopback };
   }
-  if (/^(yarn$|k8s:\/\/.)/.test(name)) return { name, url: name, isLocal: false, addresses: [] };
+  if (name === "yarn") return { name, url: name, kind: "yarn" };
+  if (/^k8s:\/\/./.test(name)) return { name, url: name, kind: "kubernetes" };
   throw new StagelightError(
     `The master ${JSON.stringify(name)} should be "local[*]", "local[N]", "spark-local[N]", ` +
       `"spark://host:port", "yarn" or "k8s://https://host:port".`,
   );
-}
-
-function parseAddress(address: string): Address {
-  const colon = address.lastIndexOf(":");
-  return { host: address.slice(0, colon).replace(/^\[|\]$/g, ""), port: Number(address.slice(colon + 1)) };
 }

@@ -5,10 +5,11 @@ import { dirname, join } from "node:path";
 import { StagelightError } from "../../internals";
 import type { ParcelEntry } from "../protocol";
 
-const PACKAGE_FOLDER = /^(.*\/node_modules\/)((?:@[^/]+\/)?[^/]+)/;
+const PACKAGE_FOLDER = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/;
 const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
 const SPECIFIER = /\b(?:require\s*\(|import\s*\(?|from)\s*["']([^"'\n]+)["']/g;
 const NEVER_LOADED = /\.(d\.[cm]?ts|[cm]?[jt]s\.map)$/;
+const ENGINE_PACKAGE = join(__dirname, "../..");
 const MOST_BYTES = 1024 * 2 ** 20;
 
 export type Entry = Omit<ParcelEntry, "isExecutable">;
@@ -32,12 +33,9 @@ export class ModuleFiles {
   }
 
   private addModule(file: string): void {
-    const [folder, , name] = PACKAGE_FOLDER.exec(file) ?? [];
-    if (folder === undefined) return this.addOwnModule(file);
-    this.addPackage(folder);
-    // A callback's own `require` looks for it from the job's folder, where pnpm keeps only a link.
-    for (const from of [process.cwd(), dirname(process.argv[1] ?? ".")])
-      this.addDependency(name!, from, folder);
+    const [folder] = PACKAGE_FOLDER.exec(file) ?? [];
+    if (folder === undefined) this.addOwnModule(file);
+    else this.addPackage(folder);
   }
 
   private addOwnModule(file: string): void {
@@ -53,20 +51,22 @@ export class ModuleFiles {
     }
   }
 
-  private addDependency(name: string, from: string, onlyIfAt?: string): void {
+  /** An optional one may be missing. */
+  private addDependency(name: string, from: string): void {
     const path = findUpwards(from, join("node_modules", name));
-    const folder = path && realpathSync(path);
-    // An optional one may be missing, and the engine is on every executor already.
-    if (!path || !folder || folder !== (onlyIfAt ?? folder) || name === "stagelight") return;
-    if (path !== folder) this.add({ path, linkTo: folder });
-    this.addPackage(folder);
+    if (path) this.addPackage(path);
   }
 
-  private addPackage(folder: string): void {
+  /** `path` is where Node looks for it. With pnpm, workspaces and `npm link`, that is a link. */
+  private addPackage(path: string): void {
+    const folder = realpathSync(path);
+    if (path !== folder) this.add({ path, linkTo: folder });
     if (this.seen.has(folder)) return;
     this.seen.add(folder);
-    this.addFilesIn(folder);
     const file = join(folder, "package.json");
+    // The engine's own files are on every executor already.
+    if (folder === ENGINE_PACKAGE) return void this.add({ path: file });
+    this.addFilesIn(folder, PACKAGE_FOLDER.test(folder));
     const manifest = (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {}) as Manifest;
     const needed = {
       ...manifest.dependencies,
@@ -76,13 +76,13 @@ export class ModuleFiles {
     for (const name of Object.keys(needed)) this.addDependency(name, folder);
   }
 
-  /** A linked package is somebody's working folder, so hidden files such as `.env` and `.git` stay behind. */
-  private addFilesIn(folder: string): void {
+  /** A package that is not installed is somebody's working folder, so `.env`, `.git` and the like stay behind. */
+  private addFilesIn(folder: string, isInstalled: boolean): void {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const path = join(folder, entry.name);
-      if (entry.name === "node_modules" || entry.name.startsWith(".") || NEVER_LOADED.test(entry.name))
-        continue;
-      if (entry.isDirectory()) this.addFilesIn(path);
+      const isPrivate = !isInstalled && entry.name.startsWith(".");
+      if (entry.name === "node_modules" || isPrivate || NEVER_LOADED.test(entry.name)) continue;
+      if (entry.isDirectory()) this.addFilesIn(path, isInstalled);
       else if (statSync(path, { throwIfNoEntry: false })?.isFile()) this.add({ path });
     }
   }

@@ -1,12 +1,11 @@
 // A thread that owns Spark's process. The job's thread can then block on an answer, as `getNumPartitions()` must.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { connect, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { parentPort, workerData, type MessagePort } from "node:worker_threads";
 import { framesOf, type Frame } from "../frames";
 import type { DriverEvent } from "../protocol";
 import type { Launch } from "./launch";
-import type { Address } from "./master";
 
 export interface RelaySetup {
   readonly launch: Launch;
@@ -25,7 +24,6 @@ export interface Ending {
 export type ToRelay = Uint8Array | "stop";
 export type FromRelay = Frame<DriverEvent | Ending | { type: "log"; text: string }>;
 
-const CONNECT_TIMEOUT_MS = 10_000;
 /** How long Spark may take to stop its executors and clear its folders. */
 const STOP_TIMEOUT_MS = 30_000;
 const KEPT_LOG_LINES = 12;
@@ -45,10 +43,7 @@ void relay()
 
 /** Runs Spark, and says why it ended. */
 async function relay(): Promise<string> {
-  const { command, args, env, master, addresses, startSeconds } = launch;
-  if (addresses.length > 0 && !(await Promise.any(addresses.map(reach)).catch(() => false)))
-    return `The master ${master} does not answer. Check that it runs, and that this is the URL at the top of its web page.`;
-
+  const { command, args, env, master, startSeconds } = launch;
   const spark = spawn(command, args, { env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
   await once(spark, "spawn");
   const closed = once(spark, "close") as Promise<[number | null, string | null]>;
@@ -69,9 +64,9 @@ async function relay(): Promise<string> {
   events.on("message", (message: ToRelay) => (message === "stop" ? stop() : channel.write(message)));
 
   try {
-    for await (const frame of framesOf<{ type: string; message: string }>(channel)) {
+    for await (const frame of framesOf<{ type: string; reason: string }>(channel)) {
       clearTimeout(startTimer);
-      if (frame.message.type === "crashed") reason ??= `Spark failed: ${frame.message.message}`;
+      if (frame.message.type === "crashed") reason ??= frame.message.reason;
       else if (frame.message.type === "reply") answer(frame);
       else events.postMessage(frame, memoryOf(frame));
     }
@@ -81,13 +76,6 @@ async function relay(): Promise<string> {
   clearTimeout(startTimer);
   const [code, signal] = await closed;
   return reason ?? `Spark's driver ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.`;
-}
-
-async function reach({ host, port }: Address): Promise<boolean> {
-  const socket = connect({ host, port, signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
-  await once(socket, "connect");
-  socket.destroy();
-  return true;
 }
 
 function answer(frame: Frame<unknown>): void {
@@ -108,6 +96,6 @@ function keepLog(text: string): void {
 /** Without stack frames and routine lines, what is left is usually the cause. */
 function lastWords(): string {
   const isTelling = (line: string): boolean =>
-    !/^(\s|$|WARNING: Using incubator|Using Spark's|Setting Spark log)| INFO /.test(line);
+    !/^(\s|$|WARNING: Using incubator|Using Spark's|Setting Spark log)| INFO |NativeCodeLoader/.test(line);
   return log.split("\n").filter(isTelling).slice(-KEPT_LOG_LINES).join("\n");
 }

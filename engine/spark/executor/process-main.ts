@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { SHARE_ENV, Worker } from "node:worker_threads";
-import type { WorkerOptions } from "../protocol";
+import { OPTIONS_VARIABLE, type WorkerOptions } from "../protocol";
 import { send } from "./link";
 import type { ProcessNotice, ThreadSetup } from "./thread-main";
 
@@ -11,8 +11,8 @@ const YOUNG_GENERATION_MB = 96;
 const STACK_MB = 64;
 const WATCH_INTERVAL_MS = 250;
 
-const [codeRoot, scratch, options] = process.argv.slice(2) as [string, string, string];
-const { heapBytes, args } = JSON.parse(options) as WorkerOptions;
+const [codeRoot, scratch] = process.argv.slice(2) as [string, string];
+const { heapBytes, args } = JSON.parse(process.env[OPTIONS_VARIABLE]!) as WorkerOptions;
 const heapMegabytes = Math.ceil(heapBytes / 2 ** 20);
 const executor = process.ppid;
 const children = new Set<number>();

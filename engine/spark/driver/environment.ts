@@ -1,0 +1,38 @@
+// What executors get of the driver's environment. The whole of it may hold secrets, and stays here.
+import type { Shipped } from "../../closure/contract";
+import { OPTIONS_VARIABLE, type Environment, type WorkerOptions } from "../protocol";
+
+const LOCALE_VARIABLES = ["LANG", "LC_MESSAGES", "LC_ALL"];
+const NAMES_A_VARIABLE = [
+  /\benv(?:\??\.|(?:\?\.)?\[["'`])(\w+)/g,
+  /\{([^{}]{1,1000})\}\s*=\s*[\w.]*\benv\b/g,
+];
+
+/** What a worker's process starts with. Dates and numbers must be read and written there as they are here. */
+export function workerEnvironment(options: WorkerOptions): Environment {
+  return {
+    ...valuesOf(LOCALE_VARIABLES),
+    TZ: process.env.TZ ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,
+    [OPTIONS_VARIABLE]: JSON.stringify(options),
+  };
+}
+
+/** Those that the code spells out: `env.NAME`, `env["NAME"]` or `{ NAME } = process.env`. */
+export function variablesNamedIn(closures: readonly Shipped[]): Environment {
+  return valuesOf(
+    closures.flatMap(({ bytes }) => {
+      const stored = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+      // Source text is stored with one byte for each character, or with two.
+      const text = stored.toString("latin1").replaceAll("\0", "");
+      return NAMES_A_VARIABLE.flatMap((pattern) =>
+        Array.from(text.matchAll(pattern), ([, names]) => names!.match(/\w+/g) ?? []).flat(),
+      );
+    }),
+  );
+}
+
+function valuesOf(names: readonly string[]): Environment {
+  return Object.fromEntries(
+    names.filter((name) => Object.hasOwn(process.env, name)).map((name) => [name, process.env[name]!]),
+  );
+}

@@ -1,0 +1,154 @@
+// Executors that die, jobs that are cancelled and memory that runs short, in one context.
+import fs from "node:fs";
+import { perWorker } from "stagelight";
+import { afterAll, expect, test } from "vitest";
+import { errorOf, observe, sorted, temporaryFolder, upTo } from "../engine/rdd/support";
+import { connect, eventually, nodeWorkers, processesWith } from "./support/spark";
+
+const { sc, rest, executors, withJobs } = await connect({
+  memory: "1MB",
+  maxResultSize: "8MB",
+  sparkConf: { "spark.task.maxFailures": "2", "spark.shuffle.io.maxRetries": "0" },
+});
+afterAll(() => sc.stop());
+
+/** Kills an executor of the test cluster, and waits until Spark has replaced it. */
+async function killExecutor(pid: number) {
+  const before = (await executors()).map(({ id }) => id);
+  process.kill(pid, "SIGKILL");
+  await eventually(async () => (await executors()).some(({ id }) => !before.includes(id)));
+}
+
+/** Holds the first reduce task that runs on an executor with map output, so that the test can kill it there. */
+function trap() {
+  const folder = temporaryFolder();
+  const linesOf = (name: string) => fs.readFileSync(`${folder}/${name}`, "utf8").split("\n").slice(0, -1);
+  return {
+    inMap(records) {
+      fs.appendFileSync(`${folder}/maps`, `${process.ppid}\n`);
+      return records;
+    },
+    inReduce(records) {
+      if (!linesOf("maps").includes(String(process.ppid))) return records;
+      fs.appendFileSync(`${folder}/reduces`, `${process.ppid} ${process.pid}\n`);
+      if (linesOf("reduces")[0].endsWith(` ${process.pid}`)) for (;;);
+      return records;
+    },
+    async spring() {
+      const first = await eventually(() => fs.existsSync(`${folder}/reduces`) && linesOf("reduces")[0]);
+      const [executor, worker] = first.split(" ");
+      const lostOutputs = linesOf("maps").filter((pid) => pid === executor).length;
+      await killExecutor(Number(executor));
+      return { lostOutputs, worker: Number(worker) };
+    },
+    mapTasks: () => linesOf("maps").length,
+  };
+}
+
+test("an executor killed during the reduce stage costs neither the answer nor the accumulators", async () => {
+  const { inMap, inReduce, spring, mapTasks } = trap();
+  const [mapped, reduced] = [sc.accumulator(0), sc.accumulator(0)];
+  const sums = sc
+    .range(0, 1000, 1, 6)
+    .mapPartitions(inMap)
+    .map((n) => (mapped.add(1), [n % 10, n]))
+    .reduceByKey((a, b) => a + b, 4)
+    .mapPartitions((records) => inReduce([...records].map((record) => (reduced.add(1), record))));
+
+  const { result, jobs } = await withJobs(() => Promise.all([observe(() => sums.collect()), spring()]));
+  const [{ result: answer, events }, { lostOutputs, worker }] = result;
+  expect(sorted(answer)).toEqual(upTo(10).map((key) => [key, 49_500 + 100 * key]));
+  expect([mapped.value, reduced.value]).toEqual([1000, 10]);
+
+  // The shuffle files were really lost: Spark ran their stage again, for just those.
+  expect(await rest(`stages/${Math.min(...jobs[0].stageIds)}`)).toHaveLength(2);
+  expect(mapTasks()).toBe(6 + lostOutputs);
+  const count = (...types: string[]) => events.filter(({ type }) => types.includes(type)).length;
+  expect(count("task-failed")).toBeGreaterThan(0);
+  expect(count("task-started")).toBe(count("task-ended", "task-failed"));
+  await eventually(() => !nodeWorkers().includes(worker));
+});
+
+test("a lost shuffle that comes out different fails the job, and the next action starts afresh", async () => {
+  const { inMap, inReduce, spring } = trap();
+  const numbers = sc
+    .range(0, 1000, 1, 4)
+    .mapPartitions(inMap)
+    .keyBy(() => Math.random())
+    .partitionBy(3)
+    .values()
+    .mapPartitions(inReduce);
+  const [error] = await Promise.all([errorOf(() => numbers.collect()), spring()]);
+  expect(error.message).toContain("not deterministic");
+  expect(sorted(await numbers.collect())).toEqual(upTo(1000));
+});
+
+test("a lost cache is computed again, and a checkpoint outlives an executor", async () => {
+  const stamped = () => sc.range(0, 4, 1, 4).map((n) => ({ n, executor: process.ppid }));
+  const [cached, checkpointed] = [stamped().cache(), stamped()];
+  checkpointed.checkpoint();
+  const [before, kept] = [await cached.collect(), await checkpointed.collect()];
+
+  const victim = before[0].executor;
+  await killExecutor(victim);
+  const after = await cached.collect();
+  expect(after.map(({ n }) => n)).toEqual(upTo(4));
+  expect(after.map(({ executor }) => executor)).not.toContain(victim);
+  expect(await checkpointed.collect()).toEqual(kept);
+});
+
+test("a cancel leaves no process and no half of a save, and the context works on", async () => {
+  const [started, output] = [temporaryFolder(), temporaryFolder()];
+  const looping = sc.range(0, 1, 1, 1).map(() => {
+    fs.writeFileSync(`${started}/loop`, "");
+    for (;;);
+  });
+  const piping = sc.range(0, 1, 1, 1).pipe(["sh", "-c", 'touch "$0/pipe"; exec tail -f "$0/pipe"', started]);
+  const saving = errorOf(() => looping.union(piping).saveAsTextFile(`${output}/out`));
+  await eventually(() => fs.readdirSync(started).length === 2);
+  expect(nodeWorkers()).toHaveLength(2);
+
+  sc.cancelAllJobs();
+  expect(await saving).toMatchObject({ name: "CancelledError" });
+  await eventually(() => nodeWorkers().length === 0 && processesWith(started).length === 0);
+  expect(fs.readdirSync(output)).toEqual([]);
+  expect(await sc.range(10).sum()).toBe(45);
+});
+
+test.each([
+  ["exits", () => process.exit(3), "process.exit(3)"],
+  ["is killed", () => process.kill(process.pid, "SIGKILL"), "exited with code 137"],
+  ["throws from a timer", () => new Promise(() => setTimeout(() => JSON.parse("{"))), "JSON"],
+])("a worker that always %s fails the job with the cause", async (_, callback, cause) => {
+  await expect(sc.range(0, 1, 1, 1).foreach(callback)).rejects.toThrow(cause);
+});
+
+test("a shuffle beyond the memory budget spills", async () => {
+  const groups = sc.range(0, 300_000, 1, 3).groupBy((n) => `key ${n % 50_000}`, 2);
+  const { result, total } = await observe(() => groups.filter(([, group]) => group.length === 6).count());
+  expect(result).toBe(50_000);
+  expect(total("spilledBytes")).toBeGreaterThan(1_000_000);
+});
+
+test("a callback that hoards memory is stopped at its worker's limit", async () => {
+  const hoarding = sc.range(0, 1, 1, 1).foreach(() => {
+    for (const hoard = []; ; ) hoard.push(new Array(100_000).fill(0.5));
+  });
+  await expect(hoarding).rejects.toThrow(/ran out of its \d+ MB of heap/);
+});
+
+test("a result beyond maxResultSize is refused", async () => {
+  await expect(sc.range(0, 4_000_000, 1, 8).collect()).rejects.toThrow("maxResultSize");
+});
+
+test("stop() closes perWorker values, and leaves no worker", async () => {
+  const folder = temporaryFolder();
+  const pid = perWorker(
+    () => String(process.pid),
+    (name) => fs.writeFileSync(`${folder}/${name}`, ""),
+  );
+  const used = await sc.range(0, 4, 1, 4).map(() => pid.value).distinct().collect();
+  await sc.stop();
+  expect(sorted(fs.readdirSync(folder))).toEqual(sorted(used));
+  await eventually(() => nodeWorkers().length === 0);
+});

@@ -1,0 +1,73 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { printing, ROOT } from "../client/cli/project";
+import { preamble, sparkProject } from "./support/program";
+import { cluster } from "./support/spark";
+
+const manifest = (fields: object) => JSON.stringify({ version: "1.0.0", ...fields });
+
+const FILES = {
+  "package.json": manifest({ type: "module" }),
+  ".env": "PASSWORD=1",
+  "lib/shout.ts": "export const shout = (text: string) => text.toUpperCase();",
+
+  // It has a dependency, and reads a file of its own.
+  "node_modules/greeter/package.json": manifest({ dependencies: { marks: "1" } }),
+  "node_modules/greeter/.data/greeting.txt": "hello",
+  "node_modules/greeter/index.js": `
+    const greeting = require("fs").readFileSync(__dirname + "/.data/greeting.txt", "utf8");
+    exports.greet = (name) => greeting + " " + name + require("marks");`,
+  "node_modules/marks/index.js": 'module.exports = "!";',
+
+  // Only `import` can load it, and it uses the engine itself.
+  "node_modules/where/package.json": manifest({
+    type: "module",
+    exports: { import: "./main.js" },
+    peerDependencies: { stagelight: "*" },
+  }),
+  "node_modules/where/main.js": `
+    import { taskContext } from "stagelight";
+    export const where = () => taskContext().partitionId;`,
+
+  // A workspace, linked into node_modules.
+  "packages/linked/package.json": manifest({}),
+  "packages/linked/.env": "PASSWORD=2",
+  "packages/linked/index.js": 'exports.files = require("fs").readdirSync(__dirname);',
+};
+
+test("packages, modules and the engine reach executors that cannot read the project", async () => {
+  const { folder, temp, at, write, stagelight } = sparkProject(FILES);
+  fs.symlinkSync("../packages/linked", at("node_modules/linked"));
+  fs.cpSync(path.join(ROOT, "node_modules/papaparse"), at("node_modules/papaparse"), { recursive: true });
+  for (const name of ["package.json", "dist/engine"])
+    fs.cpSync(path.join(ROOT, name), at(`node_modules/stagelight/${name}`), { recursive: true });
+
+  // The project is gone before the first worker starts.
+  const node = path.join(temp, "node");
+  const script = `#!/bin/sh\nmv '${folder}' '${folder}.gone' 2>/dev/null\nexec '${process.execPath}' "$@"\n`;
+  fs.writeFileSync(node, script, { mode: 0o700 });
+  write(
+    "job.ts",
+    `import { existsSync } from "node:fs";
+    import { greet } from "greeter";
+    import Papa from "papaparse";
+    import { shout } from "./lib/shout";
+    ${preamble({ "spark.stagelight.node": node })}
+    const project = import.meta.dirname;
+    const lines = sc.parallelize(['"Ada, Countess",1', "Grace,2"], 2).mapAsync(async (line) => {
+      const [{ where }, linked] = [await import("where"), await import("linked")];
+      const [[name]] = Papa.parse(line).data;
+      const isCopy = process.argv[1].startsWith(${JSON.stringify(cluster.folder)});
+      return [shout(greet(name)), where(), linked.files, existsSync(project), isCopy].join(" ");
+    });
+    for (const line of await lines.collect()) console.log(line);`,
+  );
+
+  expect(await stagelight("run", "job.ts", "--master", cluster.url)).toEqual(
+    printing(
+      "HELLO ADA, COUNTESS! 0 index.js,package.json false true",
+      "HELLO GRACE! 1 index.js,package.json false true",
+    ),
+  );
+});

@@ -1,0 +1,12 @@
+import java.net.URI
+
+import org.apache.hadoop.fs.{BlockLocation, FileStatus, RawLocalFileSystem}
+
+/** This machine's files under `mock://store`, a scheme that only Hadoop can open. All their blocks are on one host. */
+class MockFileSystem extends RawLocalFileSystem {
+  override def getScheme: String = "mock"
+  override def getUri: URI = URI.create("mock://store")
+
+  override def getFileBlockLocations(file: FileStatus, start: Long, length: Long): Array[BlockLocation] =
+    Array(new BlockLocation(Array("127.0.0.1:0"), Array("127.0.0.1"), 0, file.getLen))
+}
