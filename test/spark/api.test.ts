@@ -59,7 +59,11 @@ describe("transformations and actions", () => {
         numbers.takeSample(false, 5, 1),
         numbers.sample(true, 0.1, 7).collect(),
         numbers.treeReduce((a, b) => a + b),
-        numbers.aggregate("", (text, n) => text + n, (a, b) => a + b),
+        numbers.aggregate(
+          "",
+          (text, n) => text + n,
+          (a, b) => a + b,
+        ),
         numbers.stats(),
         numbers.histogram(4),
         numbers.countApproxDistinct(),
@@ -211,7 +215,10 @@ describe("what Spark keeps", () => {
 
   test("a shuffle that is there is skipped, in Spark's record and in the events", async () => {
     const { counted, calls } = callCounter();
-    const groups = sc.range(0, 10, 1, 3).map(counted).groupBy((n) => n % 4, 2);
+    const groups = sc
+      .range(0, 10, 1, 3)
+      .map(counted)
+      .groupBy((n) => n % 4, 2);
     await groups.count();
     const { result, jobs } = await withJobs(() => observe(() => groups.count()));
     expect([result.result, calls()]).toEqual([4, 10]);
@@ -279,7 +286,11 @@ describe.each([
     const failing = sc.textFile(output, 3).map((line) => (line === "cc" ? NaN : line));
     await expect(failing.saveAsTextFile(output, { overwrite: true })).rejects.toThrow("NaN");
 
-    expect(fs.readdirSync(folder, { recursive: true }).sort()).toEqual(["out", "out/_SUCCESS", "out/part-00000"]);
+    expect(fs.readdirSync(folder, { recursive: true }).sort()).toEqual([
+      "out",
+      "out/_SUCCESS",
+      "out/part-00000",
+    ]);
     expect(fs.readFileSync(`${folder}/out/part-00000`, "utf8")).toBe("aa\nbb\ncc\n");
   });
 
@@ -304,7 +315,9 @@ describe("files on a cluster", () => {
   });
 
   test("a scheme that Hadoop does not know is named", async () => {
-    await expect(sc.textFile("nowhere://store/a").count()).rejects.toThrow(/nowhere:\/\/store\/a.*No FileSystem/);
+    await expect(sc.textFile("nowhere://store/a").count()).rejects.toThrow(
+      /nowhere:\/\/store\/a.*No FileSystem/,
+    );
   });
 
   test("a file that only the driver has seen gets advice", async () => {
@@ -340,7 +353,9 @@ describe("Spark's pages", () => {
       observe(() => sc.range(4).keyBy(String).groupByKey().count()),
     );
     const { line } = result.events.find(({ type }) => type === "job-started").job.site;
-    const stages = await Promise.all(jobs[0].stageIds.map(async (id) => (await rest(`stages/${id}`))[0].name));
+    const stages = await Promise.all(
+      jobs[0].stageIds.map(async (id) => (await rest(`stages/${id}`))[0].name),
+    );
     expect(stages.sort()).toEqual([`count at api.test.ts:${line}`, `keyBy at api.test.ts:${line}`]);
   });
 

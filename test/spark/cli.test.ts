@@ -56,12 +56,15 @@ test("a job is closed to others while it runs, and Ctrl-C leaves nothing of it",
 
   const [driver] = processesWith(`-Djava.io.tmpdir=${temp}`);
   const sockets = execFileSync("ss", ["-Hltnp"], { encoding: "utf8" }).split("\n");
-  const addresses = sockets.filter((line) => line.includes(`pid=${driver.pid},`)).map((line) => line.split(/\s+/)[3]);
+  const addresses = sockets
+    .filter((line) => line.includes(`pid=${driver.pid},`))
+    .map((line) => line.split(/\s+/)[3]);
   expect(addresses.length).toBeGreaterThan(0);
   for (const address of addresses) expect(address).toMatch(/^(\[::ffff:)?127\.0\.0\.1\b/);
   expect(driver.command).not.toContain("open-sesame");
 
-  const get = async (page: string) => (await fetch(link.replace("/?", `/api/v1/applications${page}?`))).json();
+  const get = async (page: string) =>
+    (await fetch(link.replace("/?", `/api/v1/applications${page}?`))).json();
   const [{ id }] = await get("");
   expect(Object.fromEntries((await get(`/${id}/environment`)).sparkProperties)).toMatchObject({
     "spark.authenticate": "true",

@@ -132,7 +132,7 @@ test("a shuffle beyond the memory budget spills", async () => {
 
 test("a callback that hoards memory is stopped at its worker's limit", async () => {
   const hoarding = sc.range(0, 1, 1, 1).foreach(() => {
-    for (const hoard = []; ; ) hoard.push(new Array(100_000).fill(0.5));
+    for (const hoard = []; ;) hoard.push(new Array(100_000).fill(0.5));
   });
   await expect(hoarding).rejects.toThrow(/ran out of its \d+ MB of heap/);
 });
@@ -147,7 +147,11 @@ test("stop() closes perWorker values, and leaves no worker", async () => {
     () => String(process.pid),
     (name) => fs.writeFileSync(`${folder}/${name}`, ""),
   );
-  const used = await sc.range(0, 4, 1, 4).map(() => pid.value).distinct().collect();
+  const used = await sc
+    .range(0, 4, 1, 4)
+    .map(() => pid.value)
+    .distinct()
+    .collect();
   await sc.stop();
   expect(sorted(fs.readdirSync(folder))).toEqual(sorted(used));
   await eventually(() => nodeWorkers().length === 0);

@@ -40,18 +40,21 @@ async function run(program: string, sc) {
   }
 }
 
-test.each(PROGRAMS)("%s gives the local results, in the stages that the analyser predicts", async (program) => {
-  const local = await run(program, threads);
-  const { result, jobs } = await spark.withJobs(() => run(program, spark.sc));
-  expect(local.printed).not.toEqual([]);
-  expect(result).toEqual(local);
+test.each(PROGRAMS)(
+  "%s gives the local results, in the stages that the analyser predicts",
+  async (program) => {
+    const local = await run(program, threads);
+    const { result, jobs } = await spark.withJobs(() => run(program, spark.sc));
+    expect(local.printed).not.toEqual([]);
+    expect(result).toEqual(local);
 
-  const reported = jobs
-    .filter(({ name }) => !/^\w+ for /.test(name))
-    .map(({ name, stageIds }) => `${name}: ${stageIds.length} stages`);
-  const expected = predicted.jobs
-    .filter(({ file }) => file === program)
-    .map(({ action, line, stages }) => `${action} at ${path.basename(program)}:${line}: ${stages} stages`);
-  expect(expected).not.toEqual([]);
-  expect(new Set(reported)).toEqual(new Set(expected));
-});
+    const reported = jobs
+      .filter(({ name }) => !/^\w+ for /.test(name))
+      .map(({ name, stageIds }) => `${name}: ${stageIds.length} stages`);
+    const expected = predicted.jobs
+      .filter(({ file }) => file === program)
+      .map(({ action, line, stages }) => `${action} at ${path.basename(program)}:${line}: ${stages} stages`);
+    expect(expected).not.toEqual([]);
+    expect(new Set(reported)).toEqual(new Set(expected));
+  },
+);

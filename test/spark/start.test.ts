@@ -15,7 +15,9 @@ afterEach(() => vi.unstubAllEnvs());
 /** Why a context does not start. It must leave nothing behind. */
 async function refusal(master: string, sparkConf = {}) {
   const tempDir = temporaryFolder();
-  const error = await errorOf(() => new Context({ master, tempDir, sparkConf: { ...SPARK_CONF, ...sparkConf } }));
+  const error = await errorOf(
+    () => new Context({ master, tempDir, sparkConf: { ...SPARK_CONF, ...sparkConf } }),
+  );
   expect([...fs.readdirSync(tempDir), ...processesWith(tempDir)]).toEqual([]);
   return error.message;
 }
@@ -71,7 +73,9 @@ test("a silent master is given up on, before Spark's own minute of retries", asy
   const { url } = await silentServer();
   const { stagelight } = sparkProject({ "job.ts": preamble() });
   const { code, stderr } = await stagelight("run", "job.ts", "--master", url);
-  expect(stderr).toContain(`The master ${url} does not answer: it said nothing for 15 seconds.\nCheck that it runs`);
+  expect(stderr).toContain(
+    `The master ${url} does not answer: it said nothing for 15 seconds.\nCheck that it runs`,
+  );
   expect(code).toBe(1);
 });
 
@@ -94,7 +98,9 @@ test("Spark is found on PATH, a dead standby does no harm, and an executor witho
   onTestFinished(() => sc.stop());
   expect(sc.defaultParallelism).toBe(1);
   const error = await errorOf(() => sc.range(1).count());
-  expect(error.message).toMatch(/cannot run Node as "no-such-node"\. Install Node .* set spark\.stagelight\.node/);
+  expect(error.message).toMatch(
+    /cannot run Node as "no-such-node"\. Install Node .* set spark\.stagelight\.node/,
+  );
 });
 
 test("a job on threads loads nothing of the Spark back end", () => {

@@ -57,7 +57,11 @@ function checkSetting([name, value]: [string, unknown]): [string, string] {
   return [name, String(value)];
 }
 
-function environmentFor({ loopback }: Master, { memory }: BackendOptions, scratch: string): NodeJS.ProcessEnv {
+function environmentFor(
+  { loopback }: Master,
+  { memory }: BackendOptions,
+  scratch: string,
+): NodeJS.ProcessEnv {
   // What threads would have for shuffle output and the cache is the JVM's. It holds sources and broadcasts too.
   const heapMegabytes = Math.max(LEAST_HEAP_MB, Math.floor(shareOut(memory, 1).poolBytes / 2 ** 20));
   const temporaryFolder = JSON.stringify(`-Djava.io.tmpdir=${scratch}`);

@@ -6,17 +6,19 @@ const r0 = sc.parallelize(pairs(57, 9), 2);
 const r1 = sc.parallelize(pairs(63, 6), 2);
 const r2 = sc.parallelize(pairs(64, 6), 2);
 const r3 = r0.distinct();
-const r6 = r1.groupByKey()
+const r6 = r1
+  .groupByKey()
   .mapValues((vs) => vs.reduce((a, b) => a + b, 0) % 1000)
   .filter(([k, v]) => (k + v) % 7 !== 0)
   .cache();
-const r10 = r6.groupByKey(new HashPartitioner(2))
+const r10 = r6
+  .groupByKey(new HashPartitioner(2))
   .mapValues((vs) => vs.reduce((a, b) => a + b, 0) % 1000)
   .leftOuterJoin(r6, new HashPartitioner(2))
   .mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000);
-const r12 = r6.groupByKey(2)
-  .mapValues((vs) => vs.reduce((a, b) => a + b, 0) % 1000);
-const r16 = r2.fullOuterJoin(r10, new HashPartitioner(2))
+const r12 = r6.groupByKey(2).mapValues((vs) => vs.reduce((a, b) => a + b, 0) % 1000);
+const r16 = r2
+  .fullOuterJoin(r10, new HashPartitioner(2))
   .mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000)
   .rightOuterJoin(r12)
   .mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000);

@@ -12,7 +12,11 @@ const r2 = r1.rightOuterJoin(r0);
 const r3 = r2.mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000);
 const r4 = r3.subtract(r1, PARTS_45);
 const r5 = r3.union(r3);
-const r6 = r5.combineByKey((v) => v, (a, b) => (a + b) % 1000, (a, b) => (a + b) % 1000);
+const r6 = r5.combineByKey(
+  (v) => v,
+  (a, b) => (a + b) % 1000,
+  (a, b) => (a + b) % 1000,
+);
 const r7 = r6.partitionBy(hash4);
 
 const result = await r7.collect();

@@ -6,7 +6,11 @@ const r0 = sc.parallelize(pairs(68, 1), 2);
 const r1 = sc.parallelize(pairs(48, 6), 2);
 const r2 = r0.foldByKey(0, (a, b) => (a + b) % 1000, 2);
 const r3 = r2.distinct(2);
-const r4 = r3.aggregateByKey(0, (a, b) => (a + b) % 1000, (a, b) => (a + b) % 1000);
+const r4 = r3.aggregateByKey(
+  0,
+  (a, b) => (a + b) % 1000,
+  (a, b) => (a + b) % 1000,
+);
 const r5 = r4.sortBy(([k, v]) => k * 1000 + v, true, 2);
 const r6 = r5.map(([k, v]) => [k, (v + 2) % 1000]);
 const r7 = r4.groupByKey(2);

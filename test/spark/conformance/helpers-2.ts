@@ -17,7 +17,11 @@ function step7(a: RDD<[number, number[]]>) {
   return a.mapValues((vs) => vs.reduce((a, b) => a + b, 0) % 1000);
 }
 function step8(a: RDD<[number, number]>) {
-  return a.aggregateByKey(0, (a, b) => (a + b) % 1000, (a, b) => (a + b) % 1000);
+  return a.aggregateByKey(
+    0,
+    (a, b) => (a + b) % 1000,
+    (a, b) => (a + b) % 1000,
+  );
 }
 
 const sc = new Context();

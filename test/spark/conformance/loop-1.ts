@@ -4,7 +4,12 @@ import { pairs } from "./pairs";
 const sc = new Context();
 const r0 = sc.parallelize(pairs(64, 9), 2);
 const r1 = sc.parallelize(pairs(61, 5), 6);
-const r2 = r1.combineByKey((v) => v, (a, b) => (a + b) % 1000, (a, b) => (a + b) % 1000, new HashPartitioner(6));
+const r2 = r1.combineByKey(
+  (v) => v,
+  (a, b) => (a + b) % 1000,
+  (a, b) => (a + b) % 1000,
+  new HashPartitioner(6),
+);
 const r3 = r2.foldByKey(0, (a, b) => (a + b) % 1000, new HashPartitioner(6));
 let state = r1;
 for (let i = 0; i < 2; i++) {

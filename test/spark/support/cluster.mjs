@@ -9,7 +9,8 @@ import path from "node:path";
 export const HOSTS = ["127.0.0.1", "localhost"];
 
 /** Ends the daemon when its input does, which also happens if whoever started it is killed. */
-const UNTIL_INPUT_ENDS = 'exec 3<&0; "$@" & daemon=$!; (read -r _ <&3; kill $daemon) >/dev/null 2>&1 & wait $daemon';
+const UNTIL_INPUT_ENDS =
+  'exec 3<&0; "$@" & daemon=$!; (read -r _ <&3; kill $daemon) >/dev/null 2>&1 & wait $daemon';
 const FREE_PORTS = ["--port", "0", "--webui-port", "0"];
 /** Daemons do little, so they need no optimising compiler and no threads for garbage. */
 const DAEMON_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.master.rest.enabled=false";

@@ -14,7 +14,10 @@ export function preamble(sparkConf = {}) {
 /** A project whose cache has the bridge that the other tests use, so that it is compiled once. */
 export function sparkProject(files: Record<string, string>) {
   const made = project(files);
-  const bridges = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache"), "stagelight/bridge");
+  const bridges = path.join(
+    process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache"),
+    "stagelight/bridge",
+  );
   fs.mkdirSync(bridges, { recursive: true, mode: 0o700 });
   fs.mkdirSync(path.join(made.cache, "stagelight"), { recursive: true, mode: 0o700 });
   fs.symlinkSync(bridges, path.join(made.cache, "stagelight/bridge"));

@@ -36,7 +36,8 @@ export async function connect({ sparkConf, ...options }: ContextOptions = {}) {
     const result = await work();
     // Spark's pages lag behind its jobs, but keep their order: once this one shows, so do all before it.
     await sc.parallelize([0], 1).foreachPartition(() => {});
-    const isLast = (job) => job?.name.startsWith("foreachPartition at spark.ts") && job.jobId !== newest?.jobId;
+    const isLast = (job) =>
+      job?.name.startsWith("foreachPartition at spark.ts") && job.jobId !== newest?.jobId;
     const [, ...jobs] = await eventually(() =>
       rest("jobs").then((all) => isLast(all[0]) && all[0].status === "SUCCEEDED" && all),
     );
