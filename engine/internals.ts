@@ -6,6 +6,7 @@ export { childOf, parentOf } from "./formats/paths";
 export { library } from "./library";
 export { atExit } from "./lifetime";
 export { shareOut } from "./local/budget";
+export { watchChildProcesses } from "./local/child-processes";
 export { Scratch } from "./local/scratch";
 export { span } from "./plan/flows";
 export { narrowParents } from "./plan/narrow-parents";

@@ -10,6 +10,8 @@ export interface WorkerSetup {
   readonly pages: SharedPages;
   /** How many bytes of printed text the driver has yet to write. */
   readonly unprinted: Int32Array;
+  /** 1 while the worker has `perWorker` values to close. */
+  readonly openValues: Int32Array;
 }
 
 /** Maps are keyed by `partitionKey`. */
@@ -56,7 +58,7 @@ export type ToWorker =
   | { readonly type: "close" };
 
 export type FromWorker =
-  | { readonly type: "ended"; readonly end: TaskEnd; readonly hasOpenValues: boolean }
+  | { readonly type: "ended"; readonly end: TaskEnd }
   | ({ readonly type: "dying" } & LastWords)
   | ({ readonly type: "print" } & Printed)
   | { readonly type: "process"; readonly pid: number; readonly isRunning: boolean }

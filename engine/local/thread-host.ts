@@ -22,7 +22,6 @@ export class ThreadHost implements TaskHost {
   constructor(
     private readonly task: LocalTask,
     private readonly pool: PagePool,
-    readonly trackProcess: TaskHost["trackProcess"],
   ) {
     this.shuffleWriter = task.shuffleMemory === undefined ? undefined : this.newWriter(task.shuffleMemory);
   }

@@ -2,7 +2,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import type { Library } from "../closure/contract";
 import { StagelightError } from "../errors";
-import { closeOpenValues, hasOpenValues } from "../shared/per-worker";
+import { closeOpenValues, whenValueOpens } from "../shared/per-worker";
 import type { TaskFailure } from "../task/program";
 import { TaskRunner } from "../task/runner";
 import { watchChildProcesses } from "./child-processes";
@@ -13,7 +13,7 @@ import { ThreadHost } from "./thread-host";
 
 export function serveTasks(library: Library): void {
   const port = parentPort!;
-  const { pages, unprinted } = workerData as WorkerSetup;
+  const { pages, unprinted, openValues } = workerData as WorkerSetup;
   const pool = new PagePool(pages);
   const runner = new TaskRunner(library);
   let running: { readonly partition: number; readonly followsLeftovers: boolean } | undefined;
@@ -22,20 +22,16 @@ export function serveTasks(library: Library): void {
     port.postMessage(message, transfer);
   }
 
-  function trackProcess(pid: number, isRunning: boolean): void {
-    send({ type: "process", pid, isRunning });
-  }
-
   async function run(task: LocalTask): Promise<void> {
     running = { partition: task.partition, followsLeftovers: process.getActiveResourcesInfo().length > 0 };
-    const host = new ThreadHost(task, pool, trackProcess);
+    const host = new ThreadHost(task, pool);
     const end = host.end(await runner.run(task, host));
     // Node notices an unhandled rejection only between turns of its loop, and it should fail this task.
     await new Promise(setImmediate);
     running = undefined;
     const results = end.type === "succeeded" && Array.isArray(end.output) ? end.output : [];
     send(
-      { type: "ended", end, hasOpenValues: hasOpenValues() },
+      { type: "ended", end },
       results.map((batch) => batch.buffer as ArrayBuffer),
     );
   }
@@ -67,7 +63,8 @@ export function serveTasks(library: Library): void {
     sayLastWords(new StagelightError(`A callback ended its worker thread with process.exit(${code}).`)),
   );
   forwardPrinting((printed) => send({ type: "print", ...printed }), unprinted);
-  watchChildProcesses(trackProcess);
+  watchChildProcesses((pid, isRunning) => send({ type: "process", pid, isRunning }));
+  whenValueOpens(() => Atomics.store(openValues, 0, 1));
 }
 
 const NEVER_SETTLES = "A callback's promise never settles: nothing is left that could resolve or reject it.";

@@ -46,8 +46,8 @@ export class ThreadPool implements Workers {
   }
 
   async closeValues(): Promise<void> {
-    const holders = this.living.filter((thread) => thread.hasOpenValues && isFree(thread));
-    const error = (await Promise.all(holders.map((thread) => thread.closeValues()))).find(Boolean);
+    const idle = this.living.filter(isFree);
+    const error = (await Promise.all(idle.map((thread) => thread.closeValues()))).find(Boolean);
     if (error) throw reviveError(error, this.options.classes);
   }
 

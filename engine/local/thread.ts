@@ -20,7 +20,7 @@ const YOUNG_GENERATION_MB = 96;
 /** A chain of operators is opened by recursion, so this allows some hundred thousand of them. */
 const STACK_MB = 64;
 /** How long a thread that is told to stop has to close its `perWorker` values. One in a loop never does. */
-const CLOSING_MS = 300;
+const CLOSING_MS = 800;
 /** A thread that is blocked in a system call cannot be ended; after this long, its task counts as stopped anyway. */
 const KILLING_MS = 500;
 
@@ -30,10 +30,9 @@ export class Thread {
   task: LocalTask | undefined;
   /** False once it has died, or been told to. */
   isAlive = true;
-  /** Whether it has `perWorker` values to close. */
-  hasOpenValues = false;
   private readonly worker: Worker;
   private readonly unprinted = new Int32Array(new SharedArrayBuffer(4));
+  private readonly openValues = new Int32Array(new SharedArrayBuffer(4));
   private readonly processes = new Set<number>();
   private lastWords: LastWords | undefined;
   private crash: Error | undefined;
@@ -44,7 +43,11 @@ export class Thread {
     private readonly onEnd: (task: number, end: TaskEnd) => void,
   ) {
     this.worker = new Worker(join(__dirname, "worker.cjs"), {
-      workerData: { pages: options.pages, unprinted: this.unprinted } satisfies WorkerSetup,
+      workerData: {
+        pages: options.pages,
+        unprinted: this.unprinted,
+        openValues: this.openValues,
+      } satisfies WorkerSetup,
       // The user's code arrives compiled, so the driver's loaders would only slow the start.
       execArgv: [],
       argv: process.argv.slice(2),
@@ -68,12 +71,12 @@ export class Thread {
 
   /** Closes its `perWorker` values, and gives the error of one that failed to. */
   closeValues(): Promise<PortableError | undefined> {
-    this.hasOpenValues = false;
+    if (Atomics.exchange(this.openValues, 0, 0) === 0) return Promise.resolve(undefined);
     this.send({ type: "close" });
     return new Promise((resolve) => (this.onClosed = resolve));
   }
 
-  /** Kills it, after a moment in which to close its values. */
+  /** Kills it, after a moment in which to close its values, if it has any. */
   async stop(): Promise<void> {
     this.isAlive = false;
     await within(CLOSING_MS, this.closeValues());
@@ -108,7 +111,6 @@ export class Thread {
   private receive(message: FromWorker): void {
     switch (message.type) {
       case "ended":
-        this.hasOpenValues = message.hasOpenValues;
         if (this.isAlive) this.end(message.end);
         return;
       case "dying":

@@ -16,8 +16,6 @@ export interface TaskHost {
   emit(target: number, batch: Uint8Array): void;
   /** A new path in a private folder, for a file that the task will remove again. */
   spillPath(): string;
-  /** A child process must not outlive a task that is killed. */
-  trackProcess(pid: number, isRunning: boolean): void;
 }
 
 export interface ShuffleInput {

@@ -30,7 +30,6 @@ export class ExecutorHost implements TaskHost {
     sources: readonly Uint8Array[],
     readonly fileSystem: FileSystem,
     private readonly scratch: string,
-    readonly trackProcess: TaskHost["trackProcess"],
   ) {
     this.sources = new Map(assignment.sources.map((source, index) => [keyOf(...source), sources[index]!]));
   }

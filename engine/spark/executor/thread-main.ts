@@ -1,7 +1,14 @@
 // The thread of a worker's process that runs tasks.
 import { deserialize, serialize } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
-import { closeOpenValues, hasOpenValues, library, StagelightError, TaskRunner } from "../../internals";
+import {
+  closeOpenValues,
+  hasOpenValues,
+  library,
+  StagelightError,
+  TaskRunner,
+  watchChildProcesses,
+} from "../../internals";
 import type { TaskFailure } from "../../task/program";
 import type { Assignment, StageDescription } from "../protocol";
 import { executorFileSystem } from "./files";
@@ -31,6 +38,7 @@ let lastStage = 0;
 
 printThroughDriver();
 explainDeath();
+watchChildProcesses((pid, isRunning) => parentPort!.postMessage({ pid, isRunning } satisfies ProcessNotice));
 void serve();
 
 async function serve(): Promise<void> {
@@ -52,9 +60,7 @@ async function runTask(
     if (!ownVariables.has(name)) process.env[name] = value;
   supplies.deliver(bundle, JSON.parse(assignment.broadcasts) as number[]);
 
-  const host = new ExecutorHost(assignment, sources, fileSystem, scratch, (pid, isRunning) =>
-    parentPort!.postMessage({ pid, isRunning } satisfies ProcessNotice),
-  );
+  const host = new ExecutorHost(assignment, sources, fileSystem, scratch);
   const outcome = await runner.run({ program: bundle.program.id, partition, attempt }, host);
   if ("failure" in outcome) {
     host.discard();

@@ -22,7 +22,6 @@ export function pipe(
     await once(child, "spawn").catch((cause: Error) => {
       throw new PermanentError(`pipe cannot start ${command}: ${cause.message}`, { cause });
     });
-    task.host.trackProcess(child.pid!, true);
     const closed = once(child, "close") as Promise<[number | null, string | null]>;
     let stderr = "";
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
@@ -42,7 +41,6 @@ export function pipe(
     } finally {
       child.kill("SIGKILL");
       await written;
-      task.host.trackProcess(child.pid!, false);
     }
   }
 

@@ -190,15 +190,18 @@ describe("cancelAllJobs", () => {
   test("closes the perWorker values of a task that is waiting", async () => {
     const { note, read } = logbook();
     const client = perWorker(
-      () => note("opened"),
+      () => note,
       () => note("closed"),
     );
     const context = ownContext();
-    const waiting = context.range(1).foreach(() => new Promise(() => setInterval(() => client.value, 1)));
+    const waiting = context.range(1).foreach(() => {
+      client.value("waiting");
+      return new Promise(() => setInterval(() => {}, 1000));
+    });
     await eventually(() => read().length > 0);
     context.cancelAllJobs();
     await errorOf(() => waiting);
-    expect(read().slice(0, 2)).toEqual(["opened", "closed"]);
+    expect(read()).toEqual(["waiting", "closed"]);
   });
 
   test("ends the processes that callbacks started, unless they are detached", async () => {

@@ -7,8 +7,16 @@ import { describe, expect, test } from "vitest";
 import { printing, project } from "../../client/cli/project";
 import { blamedLine, errorOf, observe, ownContext, temporaryFolder, upTo } from "../rdd/support";
 
-test("distinct counts more integers in one partition than a Map holds", async () => {
-  expect(await ownContext({ memory: "512MB" }).range(0, 17e6, 1, 1).distinct(1).count()).toBe(17e6);
+test("distinct holds no more keys than its budget allows, however many one partition has", async () => {
+  const integers = ownContext({ memory: "8MB" }).range(0, 2e6, 1, 1);
+  const { result, total } = await observe(() =>
+    integers
+      .map((n) => n % 1e6)
+      .distinct(1)
+      .count(),
+  );
+  expect(result).toBe(1e6);
+  expect(total("spilledBytes")).toBeGreaterThan(4e6);
 });
 
 describe("one partition of 200 MB, in a heap of 64 MB,", () => {
