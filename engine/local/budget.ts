@@ -1,4 +1,4 @@
-import { totalmem } from "node:os";
+import { availableParallelism, totalmem } from "node:os";
 import type { TaskMemory } from "../task/program";
 
 const MEGABYTE = 2 ** 20;
@@ -10,6 +10,8 @@ const HEAP_HEADROOM = 768 * MEGABYTE;
 const LEAST_GROUP_LIMIT = 64 * MEGABYTE;
 /** Larger tables gain nothing, and come near the lengths that V8 allows an array. */
 const LARGEST_ALLOWANCE = 1024 * MEGABYTE;
+/** A thread takes about half of this before it holds any data. */
+const LEAST_MEMORY_PER_THREAD = 256 * MEGABYTE;
 
 /** How the one `memory` option is shared out. */
 export interface Budget {
@@ -21,6 +23,11 @@ export interface Budget {
 
 export function defaultMemory(): number {
   return Math.floor(DEFAULT_SHARE * machineMemory());
+}
+
+/** A container may see all of its host's cores, and have little of its memory. */
+export function defaultThreads(): number {
+  return Math.min(availableParallelism(), Math.ceil(machineMemory() / LEAST_MEMORY_PER_THREAD));
 }
 
 /** Half is the pool's. Each thread gets an equal part of the rest, for the tables at the two ends of its task. */

@@ -4,8 +4,11 @@ import { StagelightError } from "../errors";
 import type { Output, Slot } from "./outputs";
 import type { BlockStore } from "./store";
 
-/** The latest outputs are never dropped: a loop's next round needs them, and would otherwise redo every round. */
-const PROTECTED_OUTPUTS = 8;
+/**
+ * How many of the latest outputs are not retired: a loop's next round needs them, and would otherwise redo every
+ * round. It rises by one whenever a retired output is wanted again, since the loop's rounds are then longer.
+ */
+const PROTECTED_OUTPUTS = { atFirst: 8, atMost: 64 };
 /** Shuffle output is written and read about once, so it leaves the rest of the pool to the cache. */
 const SHUFFLE_SHARE = 1 / 2;
 /** How much output that is probably finished with may be kept, as a share of the pool. */
@@ -16,6 +19,8 @@ const LEAST_BYTES_BETWEEN_COLLECTIONS = 8 * 2 ** 20;
 
 export class Eviction {
   private bytesAfterCollection = 0;
+  private protectedOutputs = PROTECTED_OUTPUTS.atFirst;
+  private readonly dropped = new WeakSet<Output>();
 
   constructor(
     private readonly store: BlockStore,
@@ -26,6 +31,8 @@ export class Eviction {
   admit(slot: Slot): number | undefined {
     const { store } = this;
     const { kind, largestBlock } = slot.output;
+    if (this.dropped.delete(slot.output))
+      this.protectedOutputs = Math.min(this.protectedOutputs + 1, PROTECTED_OUTPUTS.atMost);
     if (kind === "DISK_ONLY" || kind === "checkpoint") return 0;
     const wanted = this.threads * (slot.bytes || largestBlock) || GUESSED_SHARE * store.pool.bytes;
     const lacksRoom = (bytes: number): boolean => store.pool.bytes - store.memoryBytes < bytes;
@@ -57,18 +64,29 @@ export class Eviction {
     this.findDroppedRdds();
   }
 
+  /** Drops every file that no run needs and that can be computed again. Returns whether there was any. */
+  clearDisk(): boolean {
+    const before = this.store.diskBytes;
+    for (const output of this.store.outputs.values()) {
+      if (output.isInUse || output.kind === "checkpoint") continue;
+      for (const slot of output.slots) if (slot.block?.file) this.store.drop(slot);
+    }
+    return this.store.diskBytes < before;
+  }
+
   /** Old shuffles, and the caches of RDDs that only a lineage still refers to; the least recently used first. */
   private retired(): Output[] {
     const isDroppable = ({ kind, handle }: Output): boolean =>
       kind === "shuffle" || (kind !== "checkpoint" && handle?.deref() === undefined);
     return [...this.store.outputs.values()]
       .filter((output) => output.filled > 0)
-      .slice(0, -PROTECTED_OUTPUTS)
+      .slice(0, -this.protectedOutputs)
       .filter((output) => !output.isInUse && isDroppable(output));
   }
 
   private drop(output: Output): void {
     for (const slot of output.slots) this.store.drop(slot);
+    this.dropped.add(output);
   }
 
   private evict(slot: Slot): void {

@@ -12,7 +12,7 @@ import { RunPlan, type StageRun } from "./run-plan";
 import type { BlockStore } from "./store";
 import { trace, type Trace } from "./trace";
 
-export const MAX_ATTEMPTS = 4;
+const MAX_ATTEMPTS = 4;
 
 /** Whoever runs the tasks. It reports the end of each to `Scheduler.taskEnded`, later. */
 export interface Workers {
@@ -38,6 +38,7 @@ interface ActiveRun {
 }
 
 interface RunningTask {
+  readonly id: number;
   readonly active: ActiveRun;
   readonly stage: StageRun;
   readonly partition: number;
@@ -51,6 +52,8 @@ export class Scheduler {
   private readonly stampsOfResults = new WeakMap<object, Set<Stamp>>();
   private readonly events: (() => void)[] = [];
   private lastTask = 0;
+  /** The last task to have started before room was made on the disk. */
+  private lastTaskOnFullDisk = 0;
 
   constructor(
     private readonly store: BlockStore,
@@ -150,20 +153,24 @@ export class Scheduler {
     if (isCurrent) active.run.accept(partition, success.report, result);
   }
 
+  /** Throws if the task is not to be tried again. */
   private failed(task: RunningTask, { failure, damagedFile }: TaskEnd & { type: "failed" }): void {
-    const { active, stage, partition } = task;
+    const { id, active, stage, partition } = task;
     const error = active.run.explain(stage.plan, failure);
     task.observer.failed(error);
-    if (damagedFile === undefined) {
-      if (failure.isPermanent || increment(stage.failures, partition) >= MAX_ATTEMPTS) throw error;
-      return;
+    if (damagedFile !== undefined) {
+      // Damaged input is not the reader's fault, so it counts against the block.
+      const slot = task.attempt.slotOf(damagedFile);
+      if (!slot) return;
+      this.store.dropDamaged(slot);
+      this.replan(this.runs);
+      if (increment(active.losses, slot) >= MAX_ATTEMPTS) throw error;
+    } else if (failure.isPermanent && isDiskFull(error)) {
+      if (this.eviction.clearDisk()) this.lastTaskOnFullDisk = this.lastTask;
+      if (id > this.lastTaskOnFullDisk) throw error;
+    } else if (failure.isPermanent || increment(stage.failures, partition) >= MAX_ATTEMPTS) {
+      throw error;
     }
-    // Damaged input is not the reader's fault, so it counts against the block.
-    const slot = task.attempt.slotOf(damagedFile);
-    if (!slot) return;
-    this.store.dropDamaged(slot);
-    this.replan(this.runs);
-    if (increment(active.losses, slot) >= MAX_ATTEMPTS) throw error;
   }
 
   private replan(runs: Iterable<ActiveRun>): void {
@@ -228,7 +235,7 @@ export class Scheduler {
       throw error;
     }
     const observer = run.observer.taskStarted(stage.plan, partition, spec.attempt, worker);
-    this.tasks.set(id, { active, stage, partition, attempt, observer });
+    this.tasks.set(id, { id, active, stage, partition, attempt, observer });
     active.tasks.add(id);
     stage.running.add(partition);
   }
@@ -248,6 +255,11 @@ export class Scheduler {
     active.failure = { error };
     for (const id of active.tasks) this.workers.stop(id);
   }
+}
+
+function isDiskFull({ cause }: Error): boolean {
+  const code = (cause as NodeJS.ErrnoException | undefined)?.code;
+  return code === "ENOSPC" || code === "EDQUOT";
 }
 
 function increment<Key>(counts: Map<Key, number>, key: Key): number {

@@ -88,3 +88,30 @@ test("a loop keeps its latest rounds, and an old one is computed again if it is 
   expect(fs.readdirSync(rig.store.scratch.path)).toHaveLength(8);
   expect(run(rounds[2])).toEqual(["0.0", "1.0", "2.0"]);
 });
+
+test("a loop with long rounds soon stops redoing them", () => {
+  rig = new Rig();
+  let state = rdd("start", 1);
+  const tasksInRound = upTo(10).map(() => {
+    const before = rig.started.length;
+    run((state = rdd("state", 1, shuffled(state))));
+    for (let side = 0; side < 12; side++) run(rdd("other", 1, shuffled(rdd("source", 1))));
+    return rig.started.length - before;
+  });
+  expect(tasksInRound[1]).toBeGreaterThan(26);
+  expect(tasksInRound.slice(-5)).toEqual(Array(5).fill(26));
+});
+
+test("a full disk is cleared of what can be computed again, and only then fails the run", async () => {
+  rig = new Rig();
+  const [spare, needed] = [persisted(rdd("spare", 1)), persisted(rdd("needed", 2))];
+  const checkpoint = Object.assign(persisted(rdd("checkpoint", 1)), { checkpoint: "wanted" });
+  for (const node of [spare, needed, checkpoint]) run(node);
+  const { outcome } = rig.submit(rdd("x", 2, needed));
+  const diskFull = { isPermanent: true, code: "ENOSPC" };
+  for (const task of ["x0", "x1"]) rig.fail(task, diskFull);
+  expect([spare, needed, checkpoint].map((node) => rig.placesOf(node)[0])).toEqual(["none", "disk", "disk"]);
+  rig.succeed("x0");
+  rig.fail("x1", diskFull);
+  expect(await outcome).toBe("x1 failed");
+});

@@ -85,7 +85,7 @@ export class Rig {
       },
       bundle: ({ head }) => ({ program: { id: head.label } }) as never,
       accept: (partition, _, result) => void (result && accepted.push(partition)),
-      explain: (_, { error }) => new Error(error.message),
+      explain: (_, { error }) => new Error(error.message, { cause: error }),
     });
     return {
       accepted,
@@ -105,9 +105,9 @@ export class Rig {
   }
 
   /** The task leaves what it wrote behind, as a killed one does. */
-  fail(name: string, { isPermanent = false, damagedFile = undefined } = {}) {
+  fail(name: string, { isPermanent = false, damagedFile = undefined, code = "" } = {}) {
     this.write(name, -1);
-    const failure = { error: { message: `${name} failed` }, isPermanent };
+    const failure = { error: { message: `${name} failed`, code }, isPermanent };
     return this.end(name, { type: "failed", failure, damagedFile });
   }
 
