@@ -35,8 +35,8 @@ export default defineConfig(
   forbidImports(["engine/plan/**"], "^(?!\\./)", "The planner is pure: it imports only its own files."),
   forbidImports(
     ["server/**"],
-    "(^|/)client/|(^|/)engine/(?!plan/)",
-    "Of the rest of the project, the server may use only engine/plan.",
+    "(^|/)client/|(^|/)engine/(?!plan/|closure/syntax/)",
+    "Of the rest of the project, the server may use only the engine's rules: plan and closure/syntax.",
   ),
   forbidImports(
     ["client/{extension,webview,run}/**"],

@@ -34,10 +34,17 @@ export const BUDGETS = {
   steps: 400_000,
   /** Steps after which the analysis ends, and whatever could depend on the rest becomes unknown. */
   finalSteps: 800_000,
+  /** Steps in which a check may try a callback on sample records. */
+  trialSteps: 2_000,
   /** Times that the analysis starts again because code that runs later changes a variable. */
   restarts: 3,
 } as const;
 
 export class OverBudget extends Error {
   override name = "OverBudget";
+}
+
+/** Code can also be nested more deeply than the analyser's own stack. */
+export function isOverBudget(error: unknown): boolean {
+  return error instanceof OverBudget || (error instanceof RangeError && /call stack/.test(error.message));
 }

@@ -2,13 +2,13 @@
 import path from "node:path";
 import type ts from "typescript";
 import type { LineageGraph } from "../../engine/plan/graph";
-import { BUDGETS, OverBudget } from "./budgets";
+import { BUDGETS, isOverBudget } from "./budgets";
 import { Machine, type Races } from "./interpreter/machine";
 import { drawGraph } from "./lineage/graph";
 import type { Rdd, RddCall } from "./lineage/rdd";
+import { Moment } from "./moment";
 import { syntaxErrorsOf, Workspace, type SyntaxProblem } from "./source/workspace";
-import type { Version } from "./state/store";
-import type { FunctionValue, Value } from "./state/values";
+import type { Value } from "./state/values";
 
 export { Workspace };
 
@@ -34,10 +34,8 @@ export interface Analysis {
   readonly syntaxErrors: readonly SyntaxProblem[];
   /** Whether the whole program was followed within the budgets. If not, there may be calls that are not listed. */
   readonly complete: boolean;
-  /** Runs `look` with every cell, such as a variable's or an object's, holding what it did at a call's `version`. */
-  at<T>(version: Version, look: () => T): T;
-  /** What the variable `name`, as `callback` sees it, held when `call` was made. `undefined` for a global. */
-  captured(call: RddCall, callback: FunctionValue, name: string): Value | undefined;
+  /** The program's state when `call` was made, which is what the call's functions take to the workers. */
+  at(call: RddCall): Moment;
 }
 
 /** Predicts the lineage of each entry file, through its imports. Throws Node's error if an entry cannot be read. */
@@ -56,22 +54,17 @@ export function analyseFile(workspace: Workspace, file: string): Analysis {
     const { complete, exported } = interpret(machine, entry);
     if (machine.foundRace) continue;
 
-    const { lineage, modules, store } = machine;
+    const { lineage, modules } = machine;
     return {
       file,
       ...drawGraph(lineage.calls),
-      calls: lineage.calls,
+      calls: [...lineage.calls],
       contexts: [...lineage.contexts],
       exported,
       sources: modules.sources,
       syntaxErrors: [...modules.sources.values()].flatMap(syntaxErrorsOf),
       complete,
-      at: (version, look) => (store.restore(version), look()),
-      captured: ({ version }, { scope }, name) => {
-        store.restore(version);
-        const binding = scope.find(name);
-        return typeof binding === "function" ? binding() : binding?.held;
-      },
+      at: (call) => new Moment(machine, call),
     };
   }
 }
@@ -86,9 +79,7 @@ function interpret(machine: Machine, entry: ts.SourceFile): Pick<Analysis, "comp
     flow.attempt(() => ((exported = modules.exportsOf(entry)), true));
     unreached.visit(exported);
   } catch (error) {
-    // Code can be nested more deeply than the analyser's own stack.
-    if (!(error instanceof OverBudget || (error instanceof RangeError && /call stack/.test(error.message))))
-      throw error;
+    if (!isOverBudget(error)) throw error;
     complete = false;
   }
   flow.resume(start);

@@ -4,6 +4,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import { analyseFile, Workspace, type Analysis } from "../analysis";
 import { evaluationsIn, type Evaluation } from "../analysis/labels";
+import { diagnose, distinct, type Diagnostic } from "../checks";
 
 /** The analysis of each open document, made when it is first asked for and kept while its files are unchanged. */
 export class Analyses {
@@ -34,14 +35,20 @@ export class Analyses {
     if (own.size > 0 && [...own.values()].every((evaluations) => reached(evaluations).length > 0)) return own;
 
     const all = new Map(own);
-    for (const other of this.documents.all()) {
-      if (other === document || this.kept.get(other.uri)?.sources.has(file) === false) continue;
+    for (const other of this.importersOf(document)) {
       for (const [call, evaluations] of evaluationsIn(this.of(other), file)) {
         if (reached(own.get(call)).length === 0 && reached(evaluations).length > 0)
           all.set(call, [...reached(all.get(call)), ...evaluations]);
       }
     }
     return all;
+  }
+
+  /** What the checks find in a document, when it is run itself or by one of the open jobs. */
+  diagnostics(document: TextDocument): Diagnostic[] {
+    const file = this.fileOf(document);
+    const programs = [document, ...this.importersOf(document)].map((each) => this.of(each));
+    return distinct(programs.flatMap((analysis) => diagnose(analysis).filter((each) => each.file === file)));
   }
 
   /** The open documents whose analysis read the file at `uri`, or that were read by that file's. */
@@ -67,6 +74,14 @@ export class Analyses {
   forgetAll(): void {
     this.kept.clear();
     this.workspace.forgetImports();
+  }
+
+  /** The other open documents that import this one, or have not been analysed yet and so may. */
+  private importersOf(document: TextDocument): TextDocument[] {
+    const file = this.fileOf(document);
+    return this.documents
+      .all()
+      .filter((other) => other !== document && this.kept.get(other.uri)?.sources.has(file) !== false);
   }
 
   private documentAt(file: string): TextDocument | undefined {

@@ -1,4 +1,5 @@
 import {
+  CodeActionKind,
   createConnection,
   DidChangeWatchedFilesNotification,
   FileChangeType,
@@ -9,6 +10,7 @@ import {
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { Analyses } from "./analyses";
+import { codeActionsIn } from "./diagnostics";
 import { hintsIn, type HintSetting } from "./hints";
 import { hoverAt } from "./hover";
 import { lensesOf } from "./lenses";
@@ -20,6 +22,7 @@ import {
   type GraphResult,
   type InitializationOptions,
 } from "./messages";
+import { Publisher } from "./publisher";
 
 const WATCHED_FILES = "**/{*.ts,*.mts,*.cts,*.js,*.mjs,*.cjs,tsconfig*.json}";
 
@@ -27,6 +30,7 @@ const WATCHED_FILES = "**/{*.ts,*.mts,*.cts,*.js,*.mjs,*.cjs,tsconfig*.json}";
 export function startServer(connection: Connection = createConnection(process.stdin, process.stdout)): void {
   const documents = new TextDocuments(TextDocument);
   const analyses = new Analyses(documents);
+  const publisher = new Publisher(connection, documents, analyses);
   let client: ClientCapabilities["workspace"];
   let hints: HintSetting = "all";
 
@@ -34,6 +38,7 @@ export function startServer(connection: Connection = createConnection(process.st
   const announce = (uris: readonly string[], redraw: boolean): void => {
     if (uris.length === 0) return;
     void connection.sendNotification(GRAPH_CHANGED_NOTIFICATION, { uris } satisfies GraphChangedParams);
+    publisher.schedule(uris);
     if (redraw) refresh();
   };
   const refresh = (): void => {
@@ -62,6 +67,7 @@ export function startServer(connection: Connection = createConnection(process.st
         textDocumentSync: TextDocumentSyncKind.Incremental,
         inlayHintProvider: true,
         hoverProvider: true,
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
         codeLensProvider: options.lensCommands === false ? undefined : {},
       },
     };
@@ -99,6 +105,7 @@ export function startServer(connection: Connection = createConnection(process.st
   documents.onDidClose(({ document }) => {
     announce(analyses.relatedTo(document.uri), true);
     analyses.forget(document.uri);
+    publisher.schedule([document.uri]);
   });
 
   connection.languages.inlayHint.on(({ textDocument, range }) =>
@@ -109,6 +116,11 @@ export function startServer(connection: Connection = createConnection(process.st
   connection.onHover(({ textDocument, position }) =>
     withDocument(textDocument.uri, (document) =>
       hoverAt(document, position, analyses.of(document), analyses.evaluations(document)),
+    ),
+  );
+  connection.onCodeAction(({ textDocument, range }) =>
+    withDocument(textDocument.uri, (document) =>
+      codeActionsIn(document, range, analyses.diagnostics(document)),
     ),
   );
   connection.onRequest(

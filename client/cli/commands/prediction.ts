@@ -1,7 +1,7 @@
 // What the analyser makes of the files on a command line.
-import { siteKey } from "../../../engine/plan/graph";
 import { summarise, type DiagnosticEntry, type Report } from "../../../engine/plan/report";
 import { analyse, type Analysis } from "../../../server/analysis";
+import { diagnose, distinct } from "../../../server/checks";
 import { inputFile, withRelativeFile } from "../files";
 
 export function analyseFiles(names: readonly string[]): Analysis[] {
@@ -14,10 +14,7 @@ export function predictedReport(analyses: readonly Analysis[]): Report {
     nodes: analyses.flatMap(({ graph }) => graph.nodes),
     jobs: analyses.flatMap(({ graph }) => graph.jobs),
   });
-  const diagnostics = new Map(
-    analyses.flatMap(diagnosticsOf).map((entry) => [`${siteKey(entry)} ${entry.code}`, entry]),
-  );
-  return { transformations, jobs, diagnostics: [...diagnostics.values()] };
+  return { transformations, jobs, diagnostics: distinct(analyses.flatMap(diagnosticsOf)) };
 }
 
 export function syntaxErrorsOf({ syntaxErrors }: Analysis): DiagnosticEntry[] {
@@ -39,5 +36,13 @@ export function printJson({ transformations, jobs, diagnostics }: Report): void 
 }
 
 function diagnosticsOf(analysis: Analysis): DiagnosticEntry[] {
-  return syntaxErrorsOf(analysis);
+  const found = diagnose(analysis).map(({ file, line, column, code, severity, message }) => ({
+    file,
+    line,
+    column,
+    code,
+    severity,
+    message,
+  }));
+  return [...syntaxErrorsOf(analysis), ...found];
 }

@@ -136,7 +136,9 @@ function globals(): Map<string, Value> {
       ),
       Number: {
         ...namespace("Number", (key) =>
-          key.startsWith("is") ? folding(key, BOOLEAN, Number[key as "isNaN"]) : parsers[key as "parseInt"],
+          key.startsWith("is")
+            ? folding(key, BOOLEAN, (value) => Number[key as "isNaN"](value))
+            : parsers[key as "parseInt"],
         ),
         call: (machine, call) => toNumber(machine, argument(machine, call, 0), call.node),
       },
@@ -158,7 +160,7 @@ function namespace(name: string, member: (key: string, machine: Machine) => Valu
 }
 
 function mathMember(key: string): Value | undefined {
-  const member: unknown = Math[key as "max"];
+  const member: unknown = Reflect.get(Math, key);
   if (typeof member === "number") return constant(member);
   if (key === "random") return looking(key, NUMBER);
   return typeof member === "function" ? folding(`Math.${key}`, NUMBER, member as () => number) : undefined;

@@ -22,6 +22,9 @@ import type { Machine } from "./machine";
 import { narrowed, optionsOf } from "./merge";
 import { hintOf } from "./unknowns";
 
+/** The `path` of what a generator function returns. */
+export const GENERATOR = "function*()";
+
 /** What the generators that are running have yielded, innermost last. */
 const yields = new WeakMap<Machine, Value[][]>();
 
@@ -77,9 +80,12 @@ export function callGenerator(
   yields.set(machine, stack);
   stack.push([]);
   perhaps(machine, false, body);
-  const element = hintOf(...stack.pop()!) ?? machine.annotations.ofResult(declaration)?.element?.();
+  const yielded = stack.pop()!;
+  const element = hintOf(...yielded) ?? machine.annotations.ofResult(declaration)?.element?.();
   return unknown({
     hint: { is: "object", element: () => (element?.is === "rdd" ? element : undefined) },
+    path: GENERATOR,
+    wraps: yielded,
     shared: true,
   });
 }

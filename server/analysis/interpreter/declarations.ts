@@ -1,6 +1,7 @@
 // What exists in a scope before its first statement runs.
 import ts from "typescript";
-import { boundNames, hasModifier, perNode, walk } from "../source/syntax";
+import { isBlockScoped, varsIn } from "../source/references";
+import { boundNames, hasModifier } from "../source/syntax";
 import type { Scope } from "../state/scope";
 import { UNDEFINED, unknown, type Hint } from "../state/values";
 import { newFunction } from "./calls";
@@ -45,10 +46,6 @@ export function declareBlock(machine: Machine, statements: readonly ts.Statement
 /** The variable that holds a default export without a name. No program can spell it. */
 export const DEFAULT_EXPORT = "default";
 
-export function isBlockScoped(list: ts.VariableDeclarationList): boolean {
-  return (list.flags & ts.NodeFlags.BlockScoped) !== 0;
-}
-
 /** `declare` promises a value that comes from elsewhere. */
 function declareAmbient(machine: Machine, statement: ts.Statement, scope: Scope): void {
   const link = (name: ts.Identifier, hint: Hint | undefined): void => {
@@ -68,15 +65,3 @@ function declareAmbient(machine: Machine, statement: ts.Statement, scope: Scope)
       link(declaration.name, machine.annotations.ofDeclaration(declaration));
   }
 }
-
-const varsIn = perNode((body: ts.Node) => {
-  const names: ts.Identifier[] = [];
-  walk(body, (node) => {
-    if (ts.isVariableDeclarationList(node) && !isBlockScoped(node))
-      names.push(...node.declarations.flatMap(({ name }) => boundNames(name)));
-    return (
-      !ts.isExpression(node) && !ts.isFunctionLike(node) && !hasModifier(node, ts.SyntaxKind.DeclareKeyword)
-    );
-  });
-  return names;
-});

@@ -2,6 +2,7 @@
 import ts from "typescript";
 import { keysOf } from "../builtins/objects";
 import { BUDGETS, OverBudget } from "../budgets";
+import { isBlockScoped } from "../source/references";
 import { boundNames } from "../source/syntax";
 import { Scope } from "../state/scope";
 import { newCell, type Cell } from "../state/store";
@@ -9,7 +10,7 @@ import { BOOLEAN, constant, TRUE, unknown, type Sequence, type Value } from "../
 import { nextId } from "../symbolic/ids";
 import { awaitValue } from "./async";
 import { outcomes } from "./conditions";
-import { declareNames, isBlockScoped } from "./declarations";
+import { declareNames } from "./declarations";
 import { evaluate } from "./expressions";
 import type { Path } from "./flow";
 import { Widening } from "./widening";

@@ -54,6 +54,7 @@ export class Machine {
   hypothetical = false;
   foundRace = false;
   steps = 0;
+  lastStep: number = BUDGETS.finalSteps;
   /** The step at which an RDD was last made or used. */
   lastUsefulStep = 0;
 
@@ -66,7 +67,7 @@ export class Machine {
 
   step(count = 1): void {
     this.steps += count;
-    if (this.steps > BUDGETS.finalSteps) throw new OverBudget();
+    if (this.steps > this.lastStep) throw new OverBudget();
   }
 
   get hurried(): boolean {

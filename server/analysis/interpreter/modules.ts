@@ -3,6 +3,7 @@ import ts from "typescript";
 import { nodeModule } from "../builtins/globals";
 import { LIBRARY_MODULE } from "../lineage/library";
 import { LIBRARY } from "../source/annotations";
+import { declaredNames } from "../source/references";
 import { hasModifier } from "../source/syntax";
 import type { Workspace } from "../source/workspace";
 import { Scope } from "../state/scope";
@@ -22,7 +23,7 @@ import { declareBlock, declareVars, DEFAULT_EXPORT } from "./declarations";
 import { newObject, readVariable, writeVariable } from "./heap";
 import type { Machine } from "./machine";
 import { getProperty, setProperty } from "./properties";
-import { declaredNames, executeAll } from "./statements";
+import { executeAll } from "./statements";
 
 interface Module {
   readonly source: ts.SourceFile;

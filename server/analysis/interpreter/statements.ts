@@ -1,11 +1,12 @@
 // Each function here returns whether the path goes on to the next statement.
 import ts from "typescript";
-import { boundNames, hasModifier } from "../source/syntax";
+import { declaredNames, isBlockScoped } from "../source/references";
+import { hasModifier } from "../source/syntax";
 import { Scope } from "../state/scope";
 import { constant, UNDEFINED, unknown, type Value } from "../state/values";
 import { defineClass } from "./classes";
 import { outcomes } from "./conditions";
-import { declareBlock, declareNames, DEFAULT_EXPORT, isBlockScoped } from "./declarations";
+import { declareBlock, declareNames, DEFAULT_EXPORT } from "./declarations";
 import { escape } from "./escape";
 import { branch, evaluate, readName } from "./expressions";
 import type { Jump, Path } from "./flow";
@@ -248,16 +249,4 @@ function defineNamespace(machine: Machine, node: ts.ModuleDeclaration, outer: Sc
   if (typeof earlier === "object" && earlier.held)
     [earlier.held, object].forEach((part) => escape(machine, part));
   return object;
-}
-
-/** The names of the values that a statement declares. */
-export function declaredNames(node: ts.Statement): ts.Identifier[] {
-  if (ts.isVariableStatement(node))
-    return node.declarationList.declarations.flatMap(({ name }) => boundNames(name));
-  const named =
-    ts.isFunctionDeclaration(node) ||
-    ts.isClassDeclaration(node) ||
-    ts.isEnumDeclaration(node) ||
-    ts.isModuleDeclaration(node);
-  return named && node.name && ts.isIdentifier(node.name) ? [node.name] : [];
 }

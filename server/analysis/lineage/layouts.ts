@@ -12,6 +12,7 @@ import {
   possible,
   withFact,
   type Guarded,
+  type Question,
 } from "../symbolic/facts";
 import { nextId } from "../symbolic/ids";
 import { freshCount, isConstant, lowerBound, type Linear } from "../symbolic/linear";
@@ -42,7 +43,7 @@ const FORGOTTEN = "an unknown count";
 
 /** The layouts of an RDD of which nothing is known. `subject` names it, and `id` is its symbol's. */
 export function anyLayout(id: number, subject: () => string): Case[] {
-  const question = (key: string, words: string) => ({
+  const question = (key: string, words: string): Question => ({
     key: `${key} ${id}`,
     born: id,
     describe: () => `whether ${subject()} ${words}`,

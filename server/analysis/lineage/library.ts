@@ -260,7 +260,7 @@ function handle(name: string): Behaviour {
   return (machine, { node, args }) => {
     for (const value of args.items.flatMap(possibilities))
       if (value.kind === "function") machine.unreached.noteCall(value.declaration);
-    return unknown({ hint: DATA, node, path: `stagelight.${name}()`, shared: true });
+    return unknown({ hint: DATA, node, path: `stagelight.${name}()`, wraps: args.items, shared: true });
   };
 }
 

@@ -5,11 +5,13 @@ import type { Site } from "../../../engine/plan/graph";
 const QUOTE_LENGTH = 40;
 
 /** Where a node starts; for a method call, where the method's name does. */
-export const siteOf = perNode((node: ts.Node): Site => {
+export const siteOf = perNode((node: ts.Node): Site => startOf(nameOfCall(node)));
+
+export function startOf(node: ts.Node): Site {
   const source = node.getSourceFile();
-  const { line, character } = source.getLineAndCharacterOfPosition(nameOfCall(node).getStart(source));
+  const { line, character } = source.getLineAndCharacterOfPosition(node.getStart(source));
   return { file: source.fileName, line: line + 1, column: character + 1 };
-});
+}
 
 export function nameOfCall(node: ts.Node): ts.Node {
   if (!ts.isCallExpression(node)) return node;

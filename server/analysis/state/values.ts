@@ -53,6 +53,8 @@ export interface Unknown {
   node?: ts.Node;
   /** How it was reached from a module or a global, such as `node:fs.createReadStream()`. */
   readonly path?: string;
+  /** For a handle such as a broadcast, what it was made of; for a generator, the values that it yields. */
+  readonly wraps?: readonly Value[];
   /** The unknown that it is a property of. */
   readonly owner?: Unknown;
   /** Whether code that the analyser cannot follow holds it, and may change its properties. */

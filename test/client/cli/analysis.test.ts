@@ -1,5 +1,6 @@
+import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
-import { project } from "./project";
+import { printing, project, ROOT } from "./project";
 
 const FILES = {
   "job.ts": `import { Context } from "stagelight";
@@ -78,6 +79,44 @@ describe("check", () => {
   test("passes a sound job", async () => {
     const result = await project(FILES).stagelight("check", "job.ts");
     expect(result).toMatchObject({ code: 0, stdout: expect.stringMatching(/^0 errors/m) });
+  });
+
+  test("prints a warning with its code, and passes", async () => {
+    const job = `import { Context } from "stagelight";\nawait new Context().range(9).reduce((a, b) => a - b);`;
+    const { stagelight } = project({ "job.ts": job });
+    expect(await stagelight("check", "job.ts")).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(
+        /^job.ts:2:37: warning: .* \[order-dependent-reducer\]\n[^]*0 errors, 1 warning/,
+      ),
+    });
+    expect(JSON.parse((await stagelight("explain", "job.ts", "--json")).stdout).diagnostics).toEqual([
+      {
+        file: "job.ts",
+        line: 2,
+        column: 37,
+        code: "order-dependent-reducer",
+        severity: "warning",
+        message: expect.any(String),
+      },
+    ]);
+  });
+
+  test("reports an error in a shared helper once, and fails", async () => {
+    const { stagelight } = project({
+      ...FILES,
+      "lib/tally.ts": `let n = 0;\nexport const tally = (pairs: any) => pairs.filter(() => n++);`,
+    });
+    const { code, stdout } = await stagelight("check", "job.ts", "other.ts", "--json");
+    expect(JSON.parse(stdout).diagnostics).toMatchObject([
+      { file: "lib/tally.ts", line: 2, code: "lost-write" },
+    ]);
+    expect(code).toBe(1);
+  });
+
+  test("finds nothing in the examples and the benchmarks' jobs", async () => {
+    const jobs = globSync(["examples/*.ts", "test/bench/jobs/*.ts"], { cwd: ROOT, absolute: true });
+    expect(await project({}).stagelight("check", ...jobs)).toEqual(printing("0 errors, 0 warnings"));
   });
 
   test("fails on an error, which it prints with its line or as JSON", async () => {

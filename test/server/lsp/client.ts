@@ -23,7 +23,7 @@ export async function startEditor(files = {}, initializationOptions = {}) {
     rmSync(folder, { recursive: true });
   });
 
-  const texts = new Map();
+  const [texts, published] = [new Map(), new Map()];
   const uriOf = (name) => (name.includes(":") ? name : URI.file(path.join(folder, name)).toString());
   const ask = (method, name, params = {}) =>
     connection.sendRequest(method, { textDocument: { uri: uriOf(name) }, ...params });
@@ -35,6 +35,8 @@ export async function startEditor(files = {}, initializationOptions = {}) {
     ask,
     changed: [],
     refreshes: 0,
+    /** The diagnostics that were last published for a document. */
+    diagnostics: (name) => published.get(uriOf(name)),
     save(name, text) {
       mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
       writeFileSync(path.join(folder, name), text);
@@ -69,6 +71,9 @@ export async function startEditor(files = {}, initializationOptions = {}) {
   for (const [name, text] of Object.entries(files)) editor.save(name, text);
   connection.onNotification("stagelight/graphChanged", ({ uris }) => editor.changed.push(...uris));
   connection.onRequest("workspace/inlayHint/refresh", () => void editor.refreshes++);
+  connection.onNotification("textDocument/publishDiagnostics", ({ uri, diagnostics }) =>
+    published.set(uri, diagnostics),
+  );
   connection.listen();
   const capabilities = { workspace: { inlayHint: { refreshSupport: true } } };
   editor.server = await connection.sendRequest("initialize", {

@@ -1,0 +1,59 @@
+// Plain data that a check hands to a callback, as the interpreter's values, and back.
+import type ts from "typescript";
+import { newArray, newObject } from "./interpreter/heap";
+import type { Machine } from "./interpreter/machine";
+import { constant, DATA, unknown, type Primitive, type Value } from "./state/values";
+
+/** A symbol stands for a value of which nothing is known, except that it is itself. */
+export type Sample = Primitive | symbol | readonly Sample[] | { readonly [field: string]: Sample };
+
+/** Data may refer to itself, and no check needs to look deeper than this. */
+const DEEPEST = 4;
+
+export class Samples {
+  private readonly symbols = new Map<Value, symbol>();
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly origin: ts.Node,
+  ) {}
+
+  write(sample: Sample): Value {
+    const { machine, origin } = this;
+    if (typeof sample === "symbol") {
+      const value = unknown({ hint: DATA });
+      this.symbols.set(value, sample);
+      return value;
+    }
+    if (typeof sample !== "object" || sample === null) return constant(sample);
+    if (isList(sample)) return newArray(machine, origin, { items: sample.map((item) => this.write(item)) });
+    const fields = new Map(Object.entries(sample).map(([key, field]) => [key, this.write(field)]));
+    return newObject(machine, origin, "plain", { fields });
+  }
+
+  read(value: Value): Sample {
+    return this.convert(value, DEEPEST, false);
+  }
+
+  /** Leaves aside what unknown code may have done to the value since it was made. */
+  readAsMade(value: Value): Sample {
+    return this.convert(value, DEEPEST, true);
+  }
+
+  private convert(value: Value, depth: number, asMade: boolean): Sample {
+    if (value.kind === "constant") return value.value;
+    const contents = value.kind === "object" && value.flavour !== "map" ? value.cell.held : undefined;
+    if (!contents || contents.others || depth === 0 || (contents.escaped && !asMade))
+      return this.symbols.get(value) ?? Symbol();
+    const inner = (part: Value): Sample => this.convert(part, depth - 1, asMade);
+    const isArray = value.kind === "object" && value.flavour === "array" && contents.fields.size === 0;
+    const entries = [...contents.items.entries(), ...contents.fields];
+    return isArray
+      ? contents.items.map(inner)
+      : Object.fromEntries(entries.map(([key, part]) => [key, inner(part)]));
+  }
+}
+
+export function isList(sample: Sample): sample is readonly Sample[] {
+  return Array.isArray(sample);
+}

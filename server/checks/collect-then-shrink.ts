@@ -1,0 +1,162 @@
+import ts from "typescript";
+import { lineageOf } from "../analysis/lineage/rdd";
+import { usesOf } from "../analysis/source/references";
+import { nameOfCall } from "../analysis/source/syntax";
+import type { Check, Edit, Fix } from "./check";
+import { replace } from "./support/edits";
+import {
+  inlineFunction,
+  isAssigned,
+  memberUse,
+  methodUse,
+  outermost,
+  variableFor,
+  wholeNumberOf,
+} from "./support/expressions";
+import { isWritten, type Program, type WrittenCall } from "./support/program";
+
+/** A use of the collected records that needs only their number, or the first `count` of them. */
+interface Need {
+  readonly node: ts.Node;
+  readonly count?: number;
+}
+
+export const collectThenShrink: Check = {
+  code: "collect-then-shrink",
+  severity: "warning",
+  *find(program) {
+    for (const call of program.distinctCalls.filter(({ name }) => name === "collect")) {
+      const { uses, variable } = usesOfResult(call.node);
+      const needs = uses.map(needOf);
+      if (needs.length === 0 || !needs.every((need) => need !== undefined)) continue;
+      const counts = needs.flatMap(({ count }) => count ?? []);
+      const [purpose, advice] =
+        counts.length === 0
+          ? ["to count them", "count() leaves them where they are."]
+          : counts.length === needs.length
+            ? ["for the first few", "take() reads no more than it needs."]
+            : ["for their number and the first few", "count() and take() leave the rest where they are."];
+      yield {
+        node: nameOfCall(call.node),
+        message: `collect() brings every record to the driver, only ${purpose}. ${advice}`,
+        fix:
+          counts.length === 0
+            ? toCount(call, needs, variable)
+            : counts.length === needs.length
+              ? toTake(program, call, needs, variable)
+              : undefined,
+      };
+    }
+  },
+};
+
+type Variable = (ts.VariableDeclaration | ts.ParameterDeclaration) & { name: ts.Identifier };
+
+/** The expressions that have the collected array as their value, and the variable that it is kept in. */
+function usesOfResult(call: ts.CallExpression): { uses: readonly ts.Node[]; variable?: Variable } {
+  const { parent } = outermost(call);
+  const parameter = inlineFunction(methodUse(call, "then")?.arguments[0])?.parameters[0];
+  const isNamed = parameter && ts.isIdentifier(parameter.name) && !parameter.dotDotDotToken;
+  const variable = ts.isAwaitExpression(parent)
+    ? variableFor(parent)
+    : isNamed
+      ? (parameter as Variable)
+      : undefined;
+  if (variable) return { uses: usesOf(variable.name), variable };
+  return { uses: ts.isAwaitExpression(parent) ? [parent] : [] };
+}
+
+function needOf(records: ts.Node): Need | undefined {
+  const [length, slice, at] = [
+    memberUse(records, "length"),
+    methodUse(records, "slice"),
+    methodUse(records, "at"),
+  ];
+  if (length) return isAssigned(length) ? undefined : { node: length };
+  if (slice)
+    return wholeNumberOf(slice.arguments[0]) === undefined ? undefined : upTo(slice, slice.arguments[1], 0);
+  if (at) return upTo(at, at.arguments[0], 1);
+  const whole = outermost(records);
+  const { parent } = whole;
+  if (ts.isElementAccessExpression(parent) && parent.expression === whole)
+    return upTo(parent, parent.argumentExpression, 1);
+  if (!ts.isVariableDeclaration(parent) || !ts.isArrayBindingPattern(parent.name)) return undefined;
+  const { elements } = parent.name;
+  const hasRest = elements.some((element) => ts.isBindingElement(element) && element.dotDotDotToken);
+  return hasRest ? undefined : { node: parent, count: elements.length };
+}
+
+function upTo(node: ts.Node, bound: ts.Expression | undefined, extra: number): Need | undefined {
+  const count = wholeNumberOf(bound);
+  return count === undefined ? undefined : { node, count: count + extra };
+}
+
+function toCount(
+  { node }: WrittenCall,
+  needs: readonly Need[],
+  variable: Variable | undefined,
+): Fix | undefined {
+  const lengths = needs.map((need) => need.node as ts.PropertyAccessExpression);
+  const isTyped = variable ? variable.type || isCast(variable.initializer) : isCast(lengths[0]!.expression);
+  if (isTyped || isCast(outermost(node))) return undefined;
+  const edits = lengths.flatMap((length) =>
+    variable ? [replace(length, variable.name.text)] : keepOnly(length),
+  );
+  return { title: "Use count()", edits: [replace(nameOfCall(node), "count"), ...edits] };
+}
+
+function toTake(
+  program: Program,
+  call: WrittenCall,
+  needs: readonly Need[],
+  variable: Variable | undefined,
+): Fix | undefined {
+  if (usesAccumulator(program, call)) return undefined;
+  const [{ node: use }] = needs as [Need];
+  const most = Math.max(...needs.map(({ count }) => count!));
+  const isSlice =
+    !variable &&
+    ts.isCallExpression(use) &&
+    nameOfCall(use).getText() === "slice" &&
+    wholeNumberOf(use.arguments[0]) === 0;
+  const count = isSlice ? use.arguments[1]!.getText() : String(most);
+  const take = { start: nameOfCall(call.node).getStart(), end: call.node.end, text: `take(${count})` };
+  return { title: `Use take(${count})`, edits: [take, ...(isSlice ? keepOnly(use) : [])] };
+}
+
+/** From `(await records).length` or `(await records).slice(…)` to `await records`. */
+function keepOnly(use: ts.PropertyAccessExpression | ts.CallExpression): Edit[] {
+  const { expression: records } = (
+    ts.isCallExpression(use) ? use.expression : use
+  ) as ts.PropertyAccessExpression;
+  const { parent } = use;
+  const bindsTighter =
+    ts.isLeftHandSideExpression(parent) && "expression" in parent && parent.expression === use;
+  const isBase =
+    ts.isBinaryExpression(parent) && parent.operatorToken.kind === ts.SyntaxKind.AsteriskAsteriskToken;
+  if (bindsTighter || isBase || !ts.isParenthesizedExpression(records))
+    return [{ start: records.end, end: use.end, text: "" }];
+  return [
+    { start: use.getStart(), end: records.expression.getStart(), text: "" },
+    { start: records.expression.end, end: use.end, text: "" },
+  ];
+}
+
+function isCast(node: ts.Node | undefined): boolean {
+  return (
+    !!node &&
+    (ts.isParenthesizedExpression(node)
+      ? isCast(node.expression)
+      : ts.isAssertionExpression(node) || ts.isSatisfiesExpression(node))
+  );
+}
+
+/** With `take`, an accumulator would count only the records that were read. */
+function usesAccumulator(program: Program, { output }: WrittenCall): boolean {
+  const captures = lineageOf([output]).flatMap(({ call }) =>
+    isWritten(call) ? program.capturesOf(call) : [],
+  );
+  return captures.some(({ steps }) =>
+    steps.some(({ value }) => value?.kind === "unknown" && value.path === "stagelight.accumulator()"),
+  );
+}

@@ -1,0 +1,138 @@
+import ts from "typescript";
+import type { Rdd } from "../analysis/lineage/rdd";
+import { mentions, usesOf } from "../analysis/source/references";
+import { nameOfCall, receiverOf, unwrap } from "../analysis/source/syntax";
+import type { Check, Edit, Fix } from "./check";
+import { replace } from "./support/edits";
+import { inlineFunction, refersTo, soleResultOf, variableFor } from "./support/expressions";
+import { callbacksOf, isWritten, type Program, type WrittenCall } from "./support/program";
+import { totalAt, type Recipe, type Resolve, type Total } from "./support/totals";
+
+/** A call that reads the groups, with its name for a group and all that it does with one. */
+interface Reader {
+  readonly call: WrittenCall;
+  readonly fn: ts.FunctionLikeDeclaration;
+  readonly group: ts.Identifier;
+  readonly totals: readonly Total[];
+}
+
+export const groupThenReduce: Check = {
+  code: "group-then-reduce",
+  severity: "warning",
+  *find(program) {
+    const verdicts = new Map<ts.CallExpression, (Reader[] | undefined)[]>();
+    for (const { name, node, output } of program.distinctCalls) {
+      if (name === "groupByKey")
+        verdicts.set(node, [...(verdicts.get(node) ?? []), readersOf(program, output)]);
+    }
+    // A helper's groups are needed whole if any of its callers needs them so.
+    for (const [node, all] of verdicts) {
+      if (all.some((readers) => !readers?.length)) continue;
+      const [reader, ...others] = all.flatMap((readers) => readers!);
+      yield {
+        node: nameOfCall(node),
+        message:
+          "groupByKey gathers every value of a key in memory, but only a total of them is used. " +
+          "reduceByKey or aggregateByKey adds them up as they come, and shuffles far less.",
+        fix: others.every(({ call }) => call.node === reader!.call.node)
+          ? toReduceByKey(node, reader!)
+          : undefined,
+      };
+    }
+  },
+};
+
+/** The calls that read the groups; `undefined` if one of them may need more than totals. */
+function readersOf(program: Program, grouped: Rdd, isBare = false): Reader[] | undefined {
+  const isShared = grouped.escapedAt !== undefined || program.analysis.exported.includes(grouped);
+  if (isShared || program.actionsOn(grouped).length > 0) return undefined;
+  const all = program.childrenOf(grouped).map((child) => {
+    if (child.op === "values" && !isBare) return readersOf(program, child, true);
+    const reader =
+      child.role === "transformation" && isWritten(child.call)
+        ? readerOf(program, child.call, isBare)
+        : undefined;
+    return reader && [reader];
+  });
+  return all.every((readers) => readers !== undefined) ? all.flat() : undefined;
+}
+
+function readerOf(program: Program, call: WrittenCall, isBare: boolean): Reader | undefined {
+  const fn = callbacksOf(call)[0]?.value.declaration;
+  if (!fn || ts.isClassLike(fn) || !/^(map|mapValues)$/.test(call.name)) return undefined;
+  const parameter = fn.parameters[0]?.name;
+  const group = isBare === (call.name === "map") ? parameter : parameter && valueIn(parameter);
+  if (!group || !ts.isIdentifier(group) || (isBare && call.name !== "map")) return undefined;
+
+  const resolve: Resolve = (callee) => {
+    const steps = program.capturesOf(call).flatMap((capture) => capture.steps);
+    const value = steps.find(({ node }) => node === unwrap(callee))?.value;
+    return value?.kind === "function" && !ts.isClassLike(value.declaration) ? value.declaration : undefined;
+  };
+  const totals = usesOf(group).map((use) => totalAt(use, resolve));
+  return totals.length > 0 && totals.every((total) => total !== undefined)
+    ? { call, fn, group, totals }
+    : undefined;
+}
+
+/** The `values` of `[key, values]`. */
+function valueIn(pattern: ts.BindingName): ts.BindingName | undefined {
+  const second = ts.isArrayBindingPattern(pattern) ? pattern.elements[1] : undefined;
+  return second && ts.isBindingElement(second) && !second.dotDotDotToken ? second.name : undefined;
+}
+
+function toReduceByKey(grouping: ts.CallExpression, reader: Reader): Fix | undefined {
+  const { recipe } = reader.totals[0]!;
+  const isOneTotal = reader.totals.every(({ node }) => node.getText() === reader.totals[0]!.node.getText());
+  if (!recipe || !isOneTotal || grouping.typeArguments || !flowsOnlyTo(grouping, reader.call.node))
+    return undefined;
+  const rest = onlyPassesOn(reader) ? [dropCall(reader.call.node)] : takeTotal(reader, recipe);
+  const name = nameOfCall(grouping);
+  const before = recipe.each ? `mapValues(${recipe.each}).` : "";
+  const text = `${before}reduceByKey(${recipe.merge}${grouping.arguments.length > 0 ? ", " : ""}`;
+  return (
+    rest && {
+      title: "Use reduceByKey",
+      edits: [{ start: name.getStart(), end: grouping.arguments.pos, text }, ...rest],
+    }
+  );
+}
+
+/** Whether `reader` is chained to `grouping`, or to a variable that holds it and has no other use or type. */
+function flowsOnlyTo(grouping: ts.CallExpression, reader: ts.CallExpression): boolean {
+  const [receiver, variable] = [receiverOf(reader), variableFor(grouping)];
+  if (!variable) return receiver === grouping;
+  return (
+    variable.initializer === grouping &&
+    !variable.type &&
+    usesOf(variable.name).length === 1 &&
+    refersTo(receiver, variable.name)
+  );
+}
+
+/** Whether the callback gives the total as it is, under the same key. */
+function onlyPassesOn({ call, fn, totals: [total] }: Reader): boolean {
+  const result = soleResultOf(fn);
+  if (!result || call.name === "mapValues") return result === total!.node;
+  const [key] = (fn.parameters[0]!.name as ts.ArrayBindingPattern).elements;
+  const [first, second, ...more] = ts.isArrayLiteralExpression(result) ? result.elements : [];
+  return (
+    more.length === 0 &&
+    second === total!.node &&
+    !!key &&
+    ts.isBindingElement(key) &&
+    refersTo(first, key.name)
+  );
+}
+
+function dropCall(call: ts.CallExpression): Edit {
+  return { start: receiverOf(call)!.end, end: call.end, text: "" };
+}
+
+/** Makes the callback take the total where it took the group. */
+function takeTotal({ call, fn, group, totals }: Reader, { name }: Recipe): Edit[] | undefined {
+  if (inlineFunction(call.node.arguments[0]) !== fn || fn.parameters[0]!.type || call.node.typeArguments)
+    return undefined;
+  const variable = mentions(fn, name) ? group.text : name;
+  return [group, ...totals.map(({ node }) => node)].map((node) => replace(node, variable));
+}

@@ -1,0 +1,74 @@
+import { siteKey } from "../../engine/plan/graph";
+import type { DiagnosticEntry } from "../../engine/plan/report";
+import type { Analysis } from "../analysis";
+import { startOf } from "../analysis/source/syntax";
+import type { Check, Finding } from "./check";
+import { collectThenShrink } from "./collect-then-shrink";
+import { falsePreservesPartitioning } from "./false-preserves-partitioning";
+import { groupThenReduce } from "./group-then-reduce";
+import { lostPartitioner } from "./lost-partitioner";
+import { lostWrite } from "./lost-write";
+import { nestedRdd } from "./nested-rdd";
+import { nonNeutralZero } from "./non-neutral-zero";
+import { nondeterministicKey } from "./nondeterministic-key";
+import { orderDependentReducer } from "./order-dependent-reducer";
+import { shuffleInLoop } from "./shuffle-in-loop";
+import { Program } from "./support/program";
+import { isSuppressed } from "./suppression";
+import { unawaitedAction } from "./unawaited-action";
+import { uncachedReuse } from "./uncached-reuse";
+import { unshippableCapture } from "./unshippable-capture";
+import { unusedTransformation } from "./unused-transformation";
+
+export const CHECKS: readonly Check[] = [
+  lostWrite,
+  unshippableCapture,
+  nestedRdd,
+  orderDependentReducer,
+  nonNeutralZero,
+  falsePreservesPartitioning,
+  nondeterministicKey,
+  groupThenReduce,
+  lostPartitioner,
+  shuffleInLoop,
+  uncachedReuse,
+  collectThenShrink,
+  unusedTransformation,
+  unawaitedAction,
+];
+
+export type Diagnostic = DiagnosticEntry & Finding;
+
+const known = new WeakMap<Analysis, readonly Diagnostic[]>();
+
+/** What the checks find in a program and its imports, in the order of the text. */
+export function diagnose(analysis: Analysis): readonly Diagnostic[] {
+  // What the parser makes of half a statement is not what its author means.
+  if (analysis.syntaxErrors.length > 0) return [];
+  if (!known.has(analysis)) known.set(analysis, runChecks(new Program(analysis)));
+  return known.get(analysis)!;
+}
+
+/** The first entry with each code at each place. */
+export function distinct<T extends DiagnosticEntry>(entries: readonly T[]): T[] {
+  const seen = new Set<string>();
+  return entries.filter((entry) => {
+    const key = `${siteKey(entry)} ${entry.code}`;
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+function runChecks(program: Program): Diagnostic[] {
+  const all = CHECKS.flatMap((check) => {
+    const { code, severity } = check;
+    return [...check.find(program)].map((finding) => ({
+      ...startOf(finding.node),
+      code,
+      severity,
+      ...finding,
+    }));
+  });
+  return distinct(all)
+    .filter(({ node, code }) => !isSuppressed(node, code))
+    .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column);
+}

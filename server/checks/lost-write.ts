@@ -1,0 +1,150 @@
+// The engine's own rules say what is a write and what is a memo, so the editor and a run cannot disagree.
+import ts from "typescript";
+import { syntaxOf } from "../../engine/closure/syntax/function";
+import type { Write } from "../../engine/closure/syntax/writes";
+import { declarationOf } from "../analysis/source/references";
+import { perNode } from "../analysis/source/syntax";
+import { possibilities, type Value } from "../analysis/state/values";
+import type { Check, Finding } from "./check";
+import { codeOf, isMethodsThis, type Capture, type Step } from "./support/captures";
+import { isAssigned, outermost } from "./support/expressions";
+import { stripTypes } from "./support/strip-types";
+
+/** For each kind of collection, by where it comes from, the methods that change it. */
+const CHANGING_METHODS: readonly (readonly [origin: RegExp, methods: RegExp])[] = [
+  [/^Array\b/, /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin)$/],
+  [/^\w+\d+(Clamped)?Array\(\)$/, /^(sort|reverse|fill|copyWithin|set)$/],
+  [/^Map\(\)$/, /^(set|delete|clear)$/],
+  [/^Set\(\)$/, /^(add|delete|clear)$/],
+  [/^Date\(\)$/, /^set[A-Z]/],
+];
+
+export const lostWrite: Check = {
+  code: "lost-write",
+  severity: "error",
+  *find(program) {
+    for (const call of program.distinctCalls) {
+      const changes = program.capturesOf(call).flatMap((capture) => {
+        const write = writeAt(capture);
+        return write ? { capture, write } : [];
+      });
+      for (const { capture, write } of changes) {
+        const isCertain =
+          !isMethodsThis(capture) ||
+          surelyLasts(
+            capture,
+            write,
+            changes.map((each) => each.write),
+          );
+        if (!write.memo && isCertain && isLost(capture, write)) yield describe(capture, write);
+      }
+    }
+  },
+};
+
+function writeAt({ steps, user }: Capture): Write | undefined {
+  const [root, last] = [steps[0].node, steps.at(-1)!];
+  const mayWrite = last.value?.kind !== "function" && !isPlainRead(last.node);
+  if (!mayWrite || (ts.isIdentifier(root) && !declarationOf(root))) return undefined;
+  const variable = ts.isIdentifier(root) ? root.text : "this";
+  // A write starts at its variable, or a little before it, as `++n` does.
+  const before = ts.findAncestor(root, (node) => ts.isStatement(node) || ts.isFunctionLike(node))!.getStart();
+  const write = writesIn(user).findLast(
+    (each) => each.variable === variable && each.position >= before && each.position <= root.getStart(),
+  );
+  const between = write && root.getSourceFile().text.slice(write.position, root.getStart());
+  return between?.split(/[^\w$]/).includes(variable) ? undefined : write;
+}
+
+/** Spares most callbacks a second parse. */
+function isPlainRead(node: ts.Node): boolean {
+  const { parent } = outermost(node);
+  return ts.isBinaryExpression(parent) && !isAssigned(node);
+}
+
+/** The writes in a function, by their position in its file. */
+const writesIn = perNode((fn: ts.FunctionLikeDeclaration): Write[] => {
+  try {
+    // The engine parses a function inside `(`, and a method inside `({`.
+    const offset = fn.getStart() - (ts.isMethodDeclaration(fn) ? 2 : 1);
+    const { writes } = syntaxOf(stripTypes(fn)).parts[0]!;
+    return writes
+      .map((write) => ({ ...write, position: write.position + offset }))
+      .sort((a, b) => a.position - b.position);
+  } catch (error) {
+    // Some TypeScript, such as an enum, is more than JavaScript with types.
+    if (error instanceof SyntaxError) return [];
+    throw error;
+  }
+});
+
+/** The engine lets a method change its object, if the object is as it was by the end of the task. */
+function surelyLasts({ steps, user }: Capture, write: Write, all: readonly Write[]): boolean {
+  const { parent: change } = outermost(steps.at(-1)!.node);
+  const grows =
+    write.method === "push" ||
+    ts.isPostfixUnaryExpression(change) ||
+    (ts.isBinaryExpression(change) && change.operatorToken.kind === ts.SyntaxKind.PlusEqualsToken);
+  const isAlone = all.every((other) => other === write || other.path[0] !== write.path[0]);
+  const { parent: statement } = change;
+  const before =
+    user.body && ts.isBlock(user.body) ? user.body.statements.filter(({ end }) => end <= statement.pos) : [];
+  return grows && isAlone && statement.parent === user.body && !before.some(ts.isIfStatement);
+}
+
+function isLost({ steps }: Capture, { path, method }: Write): boolean {
+  if (path.length === 0 && !method) return true;
+  const holders = steps.slice(0, method ? path.length + 1 : path.length);
+  if (holders.some(mayBeWorkersOwn)) return false;
+  if (!method) return path.at(-1) !== "lastIndex";
+  const reachesTarget = holders.length > path.length && holders.at(-1) !== steps.at(-1);
+  const target = reachesTarget ? holders.at(-1)!.value : undefined;
+  // The engine takes `push` on an entry that does not exist yet for an array's.
+  return target
+    ? possibilities(target).every((each) => isChangedBy(each, method))
+    : method === "push" && holders.length > 1;
+}
+
+/** An accumulator, a `perWorker`, or something of Node's or a package's. */
+function mayBeWorkersOwn({ value }: Step, index: number, holders: readonly Step[]): boolean {
+  if (!value) return index === 0;
+  return possibilities(value).some((each) => {
+    if (each.kind !== "unknown") return each.kind === "native" && index === holders.length - 1;
+    if (each.path)
+      return (
+        each.path !== "stagelight.broadcast()" &&
+        !CHANGING_METHODS.some(([origin]) => origin.test(each.path!))
+      );
+    const next = holders[index + 1]?.node;
+    const mayBeHandle = !!next && ts.isPropertyAccessExpression(next) && next.name.text === "value";
+    return mayBeHandle || each.hint?.is === "foreign" || each.hint?.is === "builtin";
+  });
+}
+
+function isChangedBy(target: Value, method: string): boolean {
+  const origin = originOf(target);
+  return CHANGING_METHODS.some(([origins, methods]) => origins.test(origin) && methods.test(method));
+}
+
+function originOf(value: Value): string {
+  if (value.kind === "object") return { array: "Array", map: "Map()" }[value.flavour as string] ?? "";
+  if (value.kind !== "unknown") return "";
+  return value.path ?? (value.hint?.is === "array" ? "Array" : "");
+}
+
+function describe({ steps, entrance }: Capture, { path, method }: Write): Finding {
+  const target = (steps[path.length] ?? steps.at(-1)!).node;
+  const deed = method ? `calls \`${method}\` on ${codeOf(target)}` : `assigns to ${codeOf(target)}`;
+  const subject = entrance ? codeOf(entrance) : "This function";
+  return {
+    node: entrance ?? (method ? steps.at(-1)!.node : target),
+    message: `${subject} ${deed}, but each worker has its own copy, so the change would be lost. ${adviceFor(method)}`,
+  };
+}
+
+function adviceFor(method: string | undefined): string {
+  if (method === "add") return "To drop duplicates, use `distinct`; to keep state on a worker, `perWorker`.";
+  if (method === "push") return "To gather records, return them and use `collect`.";
+  if (method === "sort" || method === "reverse") return "Change a copy, or do it before the transformation.";
+  return "Use an accumulator, or an action such as `reduce` or `countByValue`.";
+}

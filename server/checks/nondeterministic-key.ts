@@ -1,0 +1,108 @@
+import ts from "typescript";
+import { isReference } from "../analysis/source/references";
+import { unwrap, walk } from "../analysis/source/syntax";
+import type { Value } from "../analysis/state/values";
+import type { Check } from "./check";
+import { codeOf, type Capture } from "./support/captures";
+import { globalName, initialiserOf, inlineFunction, resultsOf } from "./support/expressions";
+import { movesByKey, passesKeysOn } from "./support/keys";
+import { callbacksOf, type Program, type WrittenCall } from "./support/program";
+
+const KEY_FUNCTIONS = ["keyBy", "groupBy", "sortBy"];
+const PAIR_FUNCTIONS = ["map", "mapAsync", "flatMap", "mapPartitions", "mapPartitionsWithIndex"];
+
+const UNREPEATABLE =
+  /^(Math\.random|Date\.now|Date|(perf_hooks\.)?performance\.now|process\.(hrtime|uptime)|crypto\.random(UUID|Int|Bytes))$/;
+
+export const nondeterministicKey: Check = {
+  code: "nondeterministic-key",
+  severity: "warning",
+  *find(program) {
+    for (const call of program.distinctCalls) {
+      const fn = callbacksOf(call)[0]?.value.declaration;
+      if (!fn || ts.isClassLike(fn)) continue;
+      const isKeyFunction = KEY_FUNCTIONS.includes(call.name);
+      if (!isKeyFunction && !PAIR_FUNCTIONS.includes(call.name)) continue;
+      const keys = isKeyFunction
+        ? resultsOf(fn)
+        : resultsOf(fn).flatMap((result) => keysIn(result, call.name));
+      const source = new Chance(program.capturesOf(call)).in(keys);
+      if (!source || !(isKeyFunction || isUsedByKey(program, call))) continue;
+      yield {
+        node: source.getSourceFile() === call.node.getSourceFile() ? source : call.node.arguments[0]!,
+        message:
+          `The key comes from ${codeOf(source)}, so it changes when a partition is computed again, and a retry can lose ` +
+          "or repeat records. Derive it from the record, or use `repartition`, `sample` or `zipWithUniqueId`.",
+      };
+    }
+  },
+};
+
+/** A pair of random numbers is only a point, until something goes by its key. */
+function isUsedByKey(program: Program, { output }: WrittenCall): boolean {
+  const carriers = [...program.descendants(output, passesKeysOn)];
+  return (
+    !carriers.some(({ checkpoint }) => checkpoint) &&
+    carriers.some((rdd) => program.childrenOf(rdd).some(movesByKey))
+  );
+}
+
+/** The first items of the pairs that an expression makes. */
+function keysIn(result: ts.Expression, op: string): ts.Expression[] {
+  const isPair = op === "map" || op === "mapAsync" || ts.isYieldExpression(result.parent);
+  return (isPair ? [result] : itemsOf(result)).flatMap(alternativesOf).flatMap((pair) => {
+    return ts.isArrayLiteralExpression(pair) && pair.elements.length === 2 ? [pair.elements[0]!] : [];
+  });
+}
+
+/** The expressions that give the items of `[a, b]`, `list.map(f)` or `Array.from(list, f)`. */
+function itemsOf(list: ts.Expression): ts.Expression[] {
+  return alternativesOf(list).flatMap((each) => {
+    if (ts.isArrayLiteralExpression(each)) return [...each.elements];
+    if (!ts.isCallExpression(each) || !ts.isPropertyAccessExpression(each.expression)) return [];
+    const mapper = /^(map|from)$/.test(each.expression.name.text) && inlineFunction(each.arguments.at(-1));
+    return mapper ? resultsOf(mapper) : [];
+  });
+}
+
+function alternativesOf(expression: ts.Expression): ts.Expression[] {
+  const inner = unwrap(initialiserOf(unwrap(expression)) ?? expression);
+  return ts.isConditionalExpression(inner) ? [unwrap(inner.whenTrue), unwrap(inner.whenFalse)] : [inner];
+}
+
+/** Follows expressions through local variables and helpers to a call that gives another answer each time. */
+class Chance {
+  private readonly outer: Map<ts.Node, Value | undefined>;
+  private readonly visited = new Set<ts.Node>();
+
+  constructor(captures: readonly Capture[]) {
+    this.outer = new Map(captures.flatMap(({ steps }) => steps.map(({ node, value }) => [node, value])));
+  }
+
+  in(expressions: readonly ts.Node[]): ts.Node | undefined {
+    let found: ts.Node | undefined;
+    for (const expression of expressions.filter((each) => !this.visited.has(each))) {
+      this.visited.add(expression);
+      walk(expression, (node) => !(found ??= this.at(node)));
+    }
+    return found;
+  }
+
+  private at(node: ts.Node): ts.Node | undefined {
+    if (ts.isCallExpression(node) || ts.isNewExpression(node))
+      return this.isUnrepeatable(node) ? node : undefined;
+    // An outer variable was computed once, on the driver.
+    const isLocal = ts.isIdentifier(node) && !this.outer.has(node) && isReference(node);
+    const initialiser = isLocal ? initialiserOf(node) : undefined;
+    return initialiser && this.in([initialiser]);
+  }
+
+  private isUnrepeatable({ expression, arguments: args }: ts.CallExpression | ts.NewExpression): boolean {
+    const callee = this.outer.get(unwrap(expression));
+    if (callee?.kind === "function")
+      return !ts.isClassLike(callee.declaration) && this.in(resultsOf(callee.declaration)) !== undefined;
+    const name =
+      globalName(expression) ?? (callee?.kind === "unknown" ? callee.path?.replace(/^node:/, "") : undefined);
+    return UNREPEATABLE.test(name ?? "") && (name !== "Date" || !args?.length);
+  }
+}

@@ -1,0 +1,158 @@
+import ts from "typescript";
+import type { Round } from "../analysis/interpreter/machine";
+import { kindOf } from "../analysis/lineage/layouts";
+import type { Rdd } from "../analysis/lineage/rdd";
+import { named } from "../analysis/lineage/transformations";
+import { contains, declarationOf, mentions, usesOf } from "../analysis/source/references";
+import { nameOfCall, receiverOf } from "../analysis/source/syntax";
+import { clash } from "../analysis/symbolic/facts";
+import { isConstant } from "../analysis/symbolic/linear";
+import type { Check, Fix } from "./check";
+import { insertStatementBefore, replace } from "./support/edits";
+import { isAssigned } from "./support/expressions";
+import { gathersKeys, layoutsOf, surelyShuffles } from "./support/keys";
+import { argumentOf, callbacksOf, isWritten, type Program, type WrittenCall } from "./support/program";
+
+/** They shuffle only one total for each key and partition, which is less than partitioning would. */
+const COMBINING = /^(reduce|fold|aggregate|combine)ByKey$/;
+/** Given the same input and a function that captures nothing, they make the same records. */
+const REPEATABLE = /^(map|flatMap|filter|mapValues|flatMapValues|keyBy|values|keys)$/;
+
+export const shuffleInLoop: Check = {
+  code: "shuffle-in-loop",
+  severity: "warning",
+  *find(program) {
+    const latest = new Map<ts.Node, WrittenCall>();
+    const reported = new Set<ts.Node>();
+    for (const call of program.calls) {
+      if (call.rounds.length === 0 || call.kind !== "transformation" || !gathersKeys(call.output)) continue;
+      const earlier = latest.get(call.node);
+      latest.set(call.node, call);
+      const loop = earlier && !reported.has(call.node) && loopBetween(earlier, call);
+      const side = loop ? repeatedSide(program, earlier, call) : -1;
+      if (!loop || side < 0) continue;
+      reported.add(call.node);
+      const written = side === 0 ? receiverOf(call.node) : call.node.arguments[0];
+      const advice =
+        call.inputs.length > 1
+          ? "Partition it once, before the loop."
+          : `Call ${call.name} once, before the loop.`;
+      yield {
+        node: nameOfCall(call.node),
+        message: `${call.name} shuffles ${named(call.inputs[side]!, written).name} in every round, although it never changes. ${advice}`,
+        fix: call.inputs.length > 1 && written ? partitionOnce(call, side, written, loop.node) : undefined,
+      };
+    }
+  },
+};
+
+/** The loop in whose different rounds two evaluations of a call are made, by the same way. */
+function loopBetween(a: WrittenCall, b: WrittenCall): Round["loop"] | undefined {
+  const sameWay =
+    a.callers.length === b.callers.length &&
+    a.callers.every(({ node }, depth) => node === b.callers[depth]!.node);
+  if (!sameWay || clash(a.facts, b.facts)) return undefined;
+  return b.rounds.find(
+    ({ loop, index }, depth) => loop === a.rounds[depth]?.loop && index !== a.rounds[depth].index,
+  )?.loop;
+}
+
+function repeatedSide(program: Program, earlier: WrittenCall, call: WrittenCall): number {
+  const asksAnew = argumentOf(call, "by") && layoutsOf(earlier.output) !== layoutsOf(call.output);
+  if (asksAnew || COMBINING.test(call.name)) return -1;
+  return call.inputs.findIndex(
+    (input, side) =>
+      surelyShuffles(earlier.output, side) &&
+      surelyShuffles(call.output, side) &&
+      hasSameRecords(program, earlier.inputs[side]!, input),
+  );
+}
+
+function hasSameRecords(program: Program, a: Rdd, b: Rdd): boolean {
+  for (; a !== b; [a, b] = [a.inputs[0]!, b.inputs[0]!]) {
+    if (!isWritten(a.call) || !isWritten(b.call) || a.call.node !== b.call.node || !REPEATABLE.test(a.op))
+      return false;
+    const [first, second] = [a.call, b.call].map((call) => callbacksOf(call)[0]?.value.declaration);
+    const isKnown = first === second && (first !== undefined || b.call.args.length === 0);
+    if (
+      !isKnown ||
+      program
+        .capturesOf(b.call)
+        .some(({ steps: [{ node, value }] }) => (value ? value.kind !== "function" : !isPureGlobal(node)))
+    )
+      return false;
+  }
+  return !a.carried;
+}
+
+function isPureGlobal(name: ts.Node): boolean {
+  return /^(Number|String|JSON|parseInt|parseFloat|undefined)$/.test(name.getText());
+}
+
+/** Adds a partitioned copy, so that the input's other uses keep their order. */
+function partitionOnce(
+  call: WrittenCall,
+  side: number,
+  input: ts.Expression,
+  loop: ts.Node,
+): Fix | undefined {
+  const statement = ts.findAncestor(
+    loop,
+    (node) => ts.isStatement(node) && !ts.isLabeledStatement(node.parent),
+  )!;
+  const canHoist =
+    "statements" in statement.parent &&
+    contains(loop, call.node) &&
+    ts.isIdentifier(input) &&
+    isSteady(input, statement);
+  const by = canHoist ? partitionerFor(call, side, input, statement) : undefined;
+  const name = `${input.getText()}ByKey`;
+  if (by === undefined || mentions(loop.getSourceFile(), name)) return undefined;
+  return {
+    title: `Partition ${input.getText()} once, before the loop`,
+    edits: [
+      insertStatementBefore(statement, `const ${name} = ${input.getText()}.partitionBy(${by}).cache();`),
+      replace(input, name),
+    ],
+  };
+}
+
+/** The text of the partitioner that the call uses in every round. */
+function partitionerFor(
+  call: WrittenCall,
+  side: number,
+  input: ts.Identifier,
+  loop: ts.Node,
+): string | undefined {
+  const other = call.inputs[1 - side]!;
+  const setter = other.partitionerChange?.change === "set" ? other.partitionerChange.by.call : undefined;
+  const followsOther = isWritten(setter) && layoutsOf(other) === layoutsOf(call.output);
+  const own = argumentOf(call, "by");
+  const by = (own ?? (followsOther ? argumentOf(setter, "by") : undefined))?.node;
+  if (by && isSteady(by, loop)) return by.getText();
+
+  const [layout, ...others] = call.output.cases.map(({ value }) => value);
+  if (others.length === 0 && kindOf(layout!) === "hash" && isConstant(layout!.count))
+    return String(layout!.count.constant);
+  return by ? undefined : `${input.text}.getNumPartitions()`;
+}
+
+/** Whether an expression can be moved to just before `loop`, and has there the value that it has in each round. */
+function isSteady(node: ts.Expression, loop: ts.Node): boolean {
+  if (ts.isNumericLiteral(node)) return true;
+  if (ts.isNewExpression(node))
+    return (
+      node.expression.getText() === "HashPartitioner" &&
+      [node.expression, ...(node.arguments ?? [])].every((part) => isSteady(part, loop))
+    );
+  const declared = ts.isIdentifier(node) ? declarationOf(node) : undefined;
+  if (!declared || declared.end > loop.pos || !contains(scopeOf(declared), loop)) return false;
+  return !usesOf(declared).some(isAssigned);
+}
+
+function scopeOf(declared: ts.Identifier): ts.Node {
+  return ts.findAncestor(
+    declared,
+    (node) => "statements" in node || ts.isFunctionLike(node) || ts.isIterationStatement(node, false),
+  )!;
+}

@@ -1,0 +1,144 @@
+// Recognises the uses of a group of values that need only a running total.
+import ts from "typescript";
+import { contains, declarationOf, isReference, usesOf } from "../../analysis/source/references";
+import { unwrap, walk } from "../../analysis/source/syntax";
+import {
+  globalName,
+  inlineFunction,
+  memberUse,
+  methodUse,
+  outermost,
+  refersTo,
+  soleResultOf,
+} from "./expressions";
+
+export interface Total {
+  /** The expression that has the total as its value. */
+  readonly node: ts.Node;
+  /** How to get the same total from `reduceByKey`, where that can be written down. */
+  readonly recipe?: Recipe;
+}
+
+export interface Recipe {
+  /** What to call the total. */
+  readonly name: string;
+  /** The function that gives what each value adds, unless that is the value itself. */
+  readonly each?: string;
+  readonly merge: string;
+}
+
+/** The function that an expression names, as far as it is known. */
+export type Resolve = (callee: ts.Expression) => ts.FunctionLikeDeclaration | undefined;
+
+const ADD = "(a, b) => a + b";
+/** Helpers inside helpers are not followed, so recursion ends. */
+const NO_HELPERS: Resolve = () => undefined;
+
+export function totalAt(group: ts.Node, resolve: Resolve): Total | undefined {
+  const length = memberUse(group, "length");
+  if (length) return { node: length, recipe: { name: "count", each: "() => 1", merge: ADD } };
+  const [reduce, map] = [methodUse(group, "reduce"), methodUse(group, "map")];
+  if (reduce) return totalOfReduce(reduce, resolve);
+  if (map) return totalOfMapped(map, resolve);
+
+  const whole = outermost(group);
+  const { parent } = whole;
+  if (ts.isSpreadElement(parent) && ts.isCallExpression(parent.parent)) return extremeOf(parent.parent);
+  if (ts.isForOfStatement(parent)) return onlyAdds(parent) ? { node: parent } : undefined;
+  const index = ts.isCallExpression(parent) ? parent.arguments.indexOf(whole as ts.Expression) : -1;
+  return index < 0 ? undefined : totalOfHelper(parent as ts.CallExpression, index, resolve);
+}
+
+function totalOfReduce(node: ts.CallExpression, resolve: Resolve): Total | undefined {
+  const [callback, start] = node.arguments;
+  const fn = callback && (inlineFunction(callback) ?? resolve(callback));
+  const [total, item, ...more] = fn?.parameters.map(({ name }) => name) ?? [];
+  const result = fn && soleResultOf(fn);
+  if (!result || !total || !item || more.length > 0 || !ts.isIdentifier(total) || usesOf(total).length !== 1)
+    return undefined;
+
+  if (ts.isCallExpression(result)) {
+    const isPlain =
+      result.arguments.length === 2 &&
+      result.arguments.every((each) => refersTo(each, total) || refersTo(each, item));
+    const extreme = isPlain ? extremeRecipe(result) : undefined;
+    return extreme && { node, recipe: start ? undefined : extreme };
+  }
+  const added = addedTo(total, result);
+  const startsAsNumber = start ? ts.isNumericLiteral(start) : refersTo(added, item);
+  if (!added || !startsAsNumber || !standsAlone(fn)) return undefined;
+  if (start && start.getText() !== "0") return { node };
+  if (refersTo(added, item)) return { node, recipe: { name: "sum", merge: ADD } };
+  const each = `(${item.getText()}) => ${added.getText()}`;
+  return {
+    node,
+    recipe: inlineFunction(callback) ? { name: "sum", each, merge: ADD } : undefined,
+  };
+}
+
+/** `group.map(f)`, which is then summed. */
+function totalOfMapped(map: ts.CallExpression, resolve: Resolve): Total | undefined {
+  const mapper = inlineFunction(map.arguments[0]);
+  const total = mapper?.parameters.length === 1 && standsAlone(mapper) ? totalAt(map, resolve) : undefined;
+  if (!total?.recipe) return total;
+
+  return {
+    node: total.node,
+    recipe: total.recipe.each ? undefined : { ...total.recipe, each: mapper!.getText() },
+  };
+}
+
+function totalOfHelper(call: ts.CallExpression, index: number, resolve: Resolve): Total | undefined {
+  const helper = resolve(call.expression);
+  const parameter = helper?.parameters[index];
+  if (!helper || !parameter || parameter.dotDotDotToken || !ts.isIdentifier(parameter.name)) return undefined;
+  const totals = usesOf(parameter.name).map((use) => totalAt(use, NO_HELPERS));
+  if (totals.length === 0 || totals.includes(undefined)) return undefined;
+  const { node, recipe } = totals[0]!;
+  const isAllItDoes =
+    totals.length === 1 && node === soleResultOf(helper) && (!recipe?.each || recipe.name === "count");
+  return { node: call, recipe: isAllItDoes ? recipe : undefined };
+}
+
+/** `Math.max(...group)` */
+function extremeOf(call: ts.CallExpression): Total | undefined {
+  const recipe = extremeRecipe(call);
+  return recipe && { node: call, recipe: call.arguments.length === 1 ? recipe : undefined };
+}
+
+function extremeRecipe({ expression }: ts.CallExpression): Recipe | undefined {
+  const name = /^Math\.(max|min)$/.exec(globalName(expression) ?? "")?.[1];
+  return name === undefined ? undefined : { name, merge: `(a, b) => Math.${name}(a, b)` };
+}
+
+/** The `x` of `total + x`. */
+function addedTo(total: ts.Identifier, sum: ts.Expression): ts.Expression | undefined {
+  if (!ts.isBinaryExpression(sum) || sum.operatorToken.kind !== ts.SyntaxKind.PlusToken) return undefined;
+  const added = refersTo(sum.left, total) ? sum.right : refersTo(sum.right, total) ? sum.left : undefined;
+  return added && unwrap(added);
+}
+
+/** `for (const value of group) total += value`, where `total` starts as a number and feeds nothing back. */
+function onlyAdds(loop: ts.ForOfStatement): boolean {
+  const statements = ts.isBlock(loop.statement) ? loop.statement.statements : [loop.statement];
+  return statements.every((statement) => {
+    const step = ts.isExpressionStatement(statement) ? statement.expression : undefined;
+    const adds =
+      step && ts.isBinaryExpression(step) && step.operatorToken.kind === ts.SyntaxKind.PlusEqualsToken;
+    const target = adds ? step.left : step && ts.isPostfixUnaryExpression(step) ? step.operand : undefined;
+    const total = target && ts.isIdentifier(target) ? declarationOf(target) : undefined;
+    const start = total && ts.isVariableDeclaration(total.parent) ? total.parent.initializer : undefined;
+    return !!start && ts.isNumericLiteral(start) && (!adds || standsAlone(loop, step.right));
+  });
+}
+
+/** Whether `code` in `scope` uses none of the variables of the function around that, such as a mean of the group. */
+function standsAlone(scope: ts.Node, code: ts.Node = scope): boolean {
+  const around = ts.findAncestor(scope.parent, ts.isFunctionLike);
+  let alone = true;
+  walk(code, (node) => {
+    const declared = ts.isIdentifier(node) && isReference(node) ? declarationOf(node) : undefined;
+    return (alone &&= !declared || !around || contains(scope, declared) || !contains(around, declared));
+  });
+  return alone;
+}

@@ -1,0 +1,122 @@
+import ts from "typescript";
+import { GENERATOR } from "../analysis/interpreter/async";
+import { declarationOf } from "../analysis/source/references";
+import { unwrap } from "../analysis/source/syntax";
+import { isHeap, isNullish, possibilities, type Unknown, type Value } from "../analysis/state/values";
+import type { Check } from "./check";
+import { blame, takenAlong, type Step } from "./support/captures";
+import { initialiserOf } from "./support/expressions";
+
+const PROMISE = "a promise";
+
+/** What keeps its state inside Node, by the function that makes it or the name of its type. */
+const UNSHIPPABLE: readonly (readonly [origin: RegExp, is: string])[] = [
+  [/^Promise$|^Promise\.(race|any|allSettled)$/, PROMISE],
+  [/^(net|tls|dgram)\.(connect|createConnection|createSocket|(TLS)?Socket)$|^WebSocket$/, "a socket"],
+  [/^(net|tls|https?|http2)\.(create(Secure)?)?Server$/, "a server"],
+  [/^fs\.(create)?(Read|Write)Stream$|^zlib\.create|^(Readable|Writable|Transform)Stream$/, "a stream"],
+  [/^stream\.(Readable(\.from)?|Writable|Duplex|Transform|PassThrough)$/, "a stream"],
+  [/^readline(\/promises)?\.(create)?Interface$/, "a line reader"],
+  [/^fs[./]promises\.(open|FileHandle)$/, "an open file"],
+  [/^child_process\.(spawn|fork|exec|execFile|ChildProcess)$/, "a child process"],
+  [/^worker_threads\.Worker$/, "a thread"],
+  [/^crypto\.(create)?(Hash|Hmac)$/, "a hash in progress"],
+  [/^events(\.EventEmitter)?$/, "an event emitter"],
+  [/^sqlite\.DatabaseSync$/, "a database connection"],
+  [/^set(Timeout|Interval)$/, "a timer"],
+  [/^Intl\.[A-Z]\w+$/, "an Intl object"],
+  [/^(AbortController|Proxy|WeakRef)$/, "an object with hidden state"],
+];
+
+/** Functions whose result travels once it is awaited. */
+const ASYNCHRONOUS = /^(fetch|(fs[./]promises|timers\/promises|dns[./]promises)\.\w+)$/;
+
+export const unshippableCapture: Check = {
+  code: "unshippable-capture",
+  severity: "error",
+  *find(program) {
+    for (const capture of program.captures()) {
+      const declaration = declarationAt(capture.steps[0].node);
+      if (isDeclaredAny(declaration)) continue;
+      for (const step of takenAlong(capture)) {
+        const is = obstacleAt(step, declarationAt(step.node));
+        if (!is) continue;
+        const { node, subject } = blame(capture, step);
+        yield { node, message: `${subject} is ${is}, which cannot be sent to a worker. ${wayOut(is)}` };
+        break;
+      }
+    }
+  },
+};
+
+type Declaration = ts.VariableDeclaration | ts.ParameterDeclaration;
+
+function wayOut(is: string): string {
+  return is === PROMISE
+    ? "Await it first, and use its result."
+    : "Create it inside the function, or once on each worker with `perWorker(() => …)`.";
+}
+
+function obstacleAt({ node, value }: Step, declaration: Declaration | undefined): string | undefined {
+  const options = value ? possibilities(value).filter((each) => !isNullish(each)) : [];
+  const obstacles = options.map((each) =>
+    each.kind === "unknown" ? obstacleOfUnknown(each, node, declaration) : obstacleOf(each),
+  );
+  return obstacles.includes(undefined) ? undefined : obstacles[0];
+}
+
+function obstacleOf(value: Value): string | undefined {
+  if (value.kind === "promise") return PROMISE;
+  const isInstance =
+    value.kind === "object" && value.flavour === "plain" && !!value.proto && isHeap(value.proto);
+  const hasPrivate =
+    isInstance && [...(value.cell.held?.fields.keys() ?? [])].some((key) => key.startsWith("#"));
+  return hasPrivate ? "an object with #private members" : undefined;
+}
+
+function obstacleOfUnknown(
+  value: Unknown,
+  node: ts.Node,
+  declaration: Declaration | undefined,
+): string | undefined {
+  if (value.path === GENERATOR) return "an iterator";
+  const maker = value.path && /^(?:node:)?([^()]+)\(\)$/.exec(value.path)?.[1];
+  const origin = value.path
+    ? value.hint?.is === "foreign"
+      ? undefined
+      : maker
+    : nameOfType(declaration?.type);
+  if (origin === undefined) return undefined;
+  const is = UNSHIPPABLE.find(([origins]) => origins.test(origin))?.[1];
+  if (!value.path || (is !== PROMISE && !ASYNCHRONOUS.test(origin))) return is;
+  // To the analyser, an unknown value and a promise of it are the same. The declaration tells them apart.
+  const initialiser = initialiserOf(node);
+  if (initialiser && unwrap(initialiser) === value.node) return PROMISE;
+  return is === PROMISE ? undefined : is;
+}
+
+/** A global type's name, or that of one of Node's with its module, as in `net.Socket`. */
+function nameOfType(type: ts.TypeNode | undefined): string | undefined {
+  if (!type || !ts.isTypeReferenceNode(type)) return undefined;
+  const { typeName } = type;
+  const [first, member] = ts.isQualifiedName(typeName) ? [typeName.left, typeName.right.text] : [typeName];
+  const declared = ts.isIdentifier(first) ? declarationOf(first) : undefined;
+  if (!declared) return /^(Promise|Intl\.\w+)$/.exec(typeName.getText())?.[0];
+  const specifier = ts.findAncestor(declared, ts.isImportDeclaration)?.moduleSpecifier;
+  if (!specifier || !ts.isStringLiteral(specifier)) return undefined;
+  const original = ts.isImportSpecifier(declared.parent) ? declared.parent.propertyName?.text : undefined;
+  return `${specifier.text.replace(/^node:/, "")}.${member ?? original ?? declared.text}`;
+}
+
+function declarationAt(node: ts.Node): Declaration | undefined {
+  const parent = ts.isIdentifier(node) ? declarationOf(node)?.parent : undefined;
+  return parent && (ts.isVariableDeclaration(parent) || ts.isParameter(parent)) ? parent : undefined;
+}
+
+/** `any` is how a user tells every checker to keep out. */
+function isDeclaredAny(declaration: Declaration | undefined): boolean {
+  const { type, initializer } = declaration ?? {};
+  const declared =
+    type ?? (initializer && ts.isAssertionExpression(initializer) ? initializer.type : undefined);
+  return declared?.kind === ts.SyntaxKind.AnyKeyword;
+}
