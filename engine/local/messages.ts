@@ -58,7 +58,8 @@ export type ToWorker =
   | { readonly type: "close" };
 
 export type FromWorker =
-  | { readonly type: "ended"; readonly end: TaskEnd }
+  /** `hasLeftovers` is set if timers, requests or connections are still going. */
+  | { readonly type: "ended"; readonly end: TaskEnd; readonly hasLeftovers: boolean }
   | ({ readonly type: "dying" } & LastWords)
   | ({ readonly type: "print" } & Printed)
   | { readonly type: "process"; readonly pid: number; readonly isRunning: boolean }

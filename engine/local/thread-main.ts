@@ -3,7 +3,6 @@ import { parentPort, workerData } from "node:worker_threads";
 import type { Library } from "../closure/contract";
 import { StagelightError } from "../errors";
 import { closeOpenValues, whenValueOpens } from "../shared/per-worker";
-import type { TaskFailure } from "../task/program";
 import { TaskRunner } from "../task/runner";
 import { watchChildProcesses } from "./child-processes";
 import type { FromWorker, LocalTask, ToWorker, WorkerSetup } from "./messages";
@@ -23,7 +22,7 @@ export function serveTasks(library: Library): void {
   }
 
   async function run(task: LocalTask): Promise<void> {
-    running = { partition: task.partition, followsLeftovers: process.getActiveResourcesInfo().length > 0 };
+    running = { partition: task.partition, followsLeftovers: hasLeftovers() };
     const host = new ThreadHost(task, pool);
     const end = host.end(await runner.run(task, host));
     // Node notices an unhandled rejection only between turns of its loop, and it should fail this task.
@@ -31,7 +30,7 @@ export function serveTasks(library: Library): void {
     running = undefined;
     const results = end.type === "succeeded" && Array.isArray(end.output) ? end.output : [];
     send(
-      { type: "ended", end },
+      { type: "ended", end, hasLeftovers: hasLeftovers() },
       results.map((batch) => batch.buffer as ArrayBuffer),
     );
   }
@@ -47,8 +46,8 @@ export function serveTasks(library: Library): void {
 
   /** The driver keeps the first reason that it hears. */
   function sayLastWords(error: unknown, isStray = !running): void {
-    const failure: TaskFailure = { ...runner.failureOf(error), partition: running?.partition ?? 0 };
-    send({ type: "dying", failure, isStray });
+    const failure = runner.failureOf(error);
+    send({ type: "dying", failure: { ...failure, partition: running?.partition ?? 0 }, isStray });
   }
 
   port.on("message", (message: ToWorker) => {
@@ -65,6 +64,11 @@ export function serveTasks(library: Library): void {
   forwardPrinting((printed) => send({ type: "print", ...printed }), unprinted);
   watchChildProcesses((pid, isRunning) => send({ type: "process", pid, isRunning }));
   whenValueOpens(() => Atomics.store(openValues, 0, 1));
+}
+
+/** While the port is not referenced, only the work of callbacks is listed. */
+function hasLeftovers(): boolean {
+  return process.getActiveResourcesInfo().length > 0;
 }
 
 const NEVER_SETTLES = "A callback's promise never settles: nothing is left that could resolve or reject it.";

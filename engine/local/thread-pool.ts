@@ -58,7 +58,7 @@ export class ThreadPool implements Workers {
 
   /** For when the process is about to end, and cannot wait. */
   killAll(): void {
-    for (const thread of [...this.living, ...this.stopping.keys()]) void thread.kill();
+    for (const thread of [...this.threads, ...this.stopping.keys()]) void thread?.kill();
   }
 
   private get living(): Thread[] {

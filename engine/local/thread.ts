@@ -77,19 +77,19 @@ export class Thread {
   }
 
   /** Kills it, after a moment in which to close its values, if it has any. */
-  async stop(): Promise<void> {
+  async stop(end?: TaskEnd): Promise<void> {
     this.isAlive = false;
     await within(CLOSING_MS, this.closeValues());
-    await this.kill();
+    await this.kill(end);
   }
 
-  /** Its task, if it has one, ends as stopped once the thread is gone. */
-  async kill(): Promise<void> {
+  /** Its task, if it has one, ends with `end` once the thread is gone. */
+  async kill(end: TaskEnd = { type: "stopped" }): Promise<void> {
     this.isAlive = false;
     const terminated = this.worker.terminate();
     this.killProcesses();
     await within(KILLING_MS, terminated);
-    this.end({ type: "stopped" });
+    this.end(end);
   }
 
   private killProcesses(): void {
@@ -111,8 +111,7 @@ export class Thread {
   private receive(message: FromWorker): void {
     switch (message.type) {
       case "ended":
-        if (this.isAlive) this.end(message.end);
-        return;
+        return this.taskEnded(message.end, message.hasLeftovers);
       case "dying":
         this.lastWords ??= message;
         return;
@@ -126,6 +125,15 @@ export class Thread {
         if (!this.task) this.worker.unref();
         return this.onClosed?.(message.error);
     }
+  }
+
+  private taskEnded(end: TaskEnd, hasLeftovers: boolean): void {
+    // A handler of the user's may have kept the thread from dying.
+    this.lastWords = undefined;
+    if (!this.isAlive) return;
+    // What a failed attempt left running would add to the next one's accumulators, and repeat its side effects.
+    if (end.type === "failed" && hasLeftovers) void this.stop(end);
+    else this.end(end);
   }
 
   private end(end: TaskEnd): void {

@@ -12,8 +12,6 @@ const SEEDS_PER_CONTEXT = 12;
 const STEPS = 6;
 /** Each may cost the same task an attempt, and it has four. */
 const FAULTS = 3;
-/** A lost checkpoint is an error, which would hide what else the faults do. A program takes long to start. */
-const WITHOUT = ["checkpoint", "pipe"];
 const SETTINGS = [
   { master: "local[2]", memory: NO_MEMORY },
   { master: "local[3]", memory: "200KB" },
@@ -42,7 +40,7 @@ test.each(batches)("seeds %i to %i give what an undisturbed run gives", async (f
 afterAll(() => void (process.env.CHAOS_SEEDS && console.log(totals)));
 
 async function checkSeed(sc, tempDir: string, seed: number) {
-  const pipeline = randomPipeline(seed, { steps: STEPS, without: WITHOUT });
+  const pipeline = randomPipeline(seed, { steps: STEPS });
   const calm = await observe(() => outcomeOf(sc, pipeline, []));
   expect(inOrder(calm.result.records), pipeline.description).toEqual(pipeline.expected);
 
@@ -67,7 +65,8 @@ async function checkSeed(sc, tempDir: string, seed: number) {
   const crashes = [];
   const listeners = [];
   for (let fault = 0; fault < FAULTS; fault++) {
-    if (below(2) === 0) {
+    // A damaged checkpoint is an error, which would hide what else the faults do.
+    if (below(2) === 0 || pipeline.description.includes("checkpoint")) {
       const marker = path.join(markers, `${fault}`);
       crashes.push({ step: below(STEPS), afterRecords: below(8), crash: oneOf(CRASHES), marker });
     } else {

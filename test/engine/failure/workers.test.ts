@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import threads from "node:worker_threads";
 import { perWorker, taskContext } from "stagelight";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { eventually } from "../../client/cli/project";
@@ -152,6 +153,30 @@ describe("work that a callback does not await", () => {
     expect(await later.collect()).toEqual([4]);
     expect(heard).toHaveLength(1);
   });
+});
+
+test("what a failed attempt left running does not reach into the next", async () => {
+  const context = ownContext({ master: "local[1]" });
+  const added = context.accumulator(0);
+  await context.range(0, 4, 1, 1).foreachPartition((numbers) =>
+    Promise.all(
+      Array.from(numbers, async (n) => {
+        if (n === 3) onFirstAttempt(0, CRASHES.throws);
+        await new Promise((resolve) => setTimeout(resolve, 200));
+        added.add(1);
+      }),
+    ),
+  );
+  expect(added.value).toBe(4);
+});
+
+test("a task that throws and leaves nothing running keeps its thread", async () => {
+  const { note, read } = logbook();
+  await ownContext({ master: "local[1]" })
+    .range(1)
+    .foreach(() => (note(`${threads.threadId}`), onFirstAttempt(0, CRASHES.throws)));
+  const [first, second] = read();
+  expect(second).toBe(first);
 });
 
 test("a promise that can never settle is an error, not a hang", async () => {
