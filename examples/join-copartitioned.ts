@@ -1,5 +1,6 @@
-// Both sides have the same partitioner, so the join moves nothing: three stages.
-// Turn mapValues into map, which forgets the partitioner, and a shuffle comes back.
+// Both sides have the same partitioner, so the join moves nothing:
+// three stages. Turn mapValues into map, which forgets the partitioner,
+// and a shuffle comes back.
 import { Context, HashPartitioner } from "stagelight";
 
 const sc = new Context();
@@ -7,16 +8,18 @@ const data = `${import.meta.dirname}/data`;
 const byCustomer = new HashPartitioner(4);
 
 const names = sc
-  .csvFile(`${data}/customers.csv`, { columns: { id: "string", name: "string" } })
+  .csvFile(`${data}/customers.csv`)
   .map((customer) => [customer.id, customer.name])
   .partitionBy(byCustomer);
 
+const columns = { customer: "string", cents: "number" } as const;
 const spending = sc
-  .csvFile(`${data}/orders.csv`, { columns: { customer: "string", cents: "number" } })
+  .csvFile(`${data}/orders.csv`, { columns })
   .map((order) => [order.customer, order.cents ?? 0])
   .reduceByKey((a, b) => a + b, byCustomer)
   .mapValues((cents) => cents / 100);
 
 const joined = names.join(spending);
+const customers = joined.values();
 
-console.log(await joined.values().top(3, ([, spent]) => spent));
+console.log(await customers.top(3, ([, spent]) => spent));
