@@ -50,6 +50,8 @@ function isEncoding(label: unknown): boolean {
 }
 
 function isColumnType(type: unknown): boolean {
+  // Without `new`, it ignores its argument and gives the present time.
+  if (type === Date) return false;
   return typeof type === "function" || type === "string" || type === "number" || type === "boolean";
 }
 
@@ -88,7 +90,7 @@ const READ: Rules<ReadOptions> = {
 const READ_CSV: Rules<CsvOptions> = {
   ...READ,
   columns: [
-    'an object that gives each column "string", "number", "boolean" or a function',
+    'an object that gives each column "string", "number", "boolean" or a function such as (cell) => new Date(cell)',
     (value) => isObject(value) && Object.keys(value).length > 0 && Object.values(value).every(isColumnType),
   ],
   delimiter: DELIMITER,

@@ -2,6 +2,7 @@ export type * from "./contract";
 export type * from "./options";
 export { checkReadSpec, checkWriteSpec } from "./check";
 export { assertUnchanged } from "./input";
+export { resolvePathList } from "./listing";
 export { localFileSystem } from "./local";
 export { beginOutput } from "./output";
 export { readSplits } from "./read";

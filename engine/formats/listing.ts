@@ -6,7 +6,7 @@ import { restoreInterrupted, SUCCESS_FILE } from "./staging";
 
 /** The files that a file name, folder or glob stands for, in the order of their names. */
 export function listFiles(fs: FileSystem, path: string): FileStatus[] {
-  const matches = expandBraces(path).flatMap((pattern) => match(fs, pattern));
+  const matches = matchesOf(fs, path);
   if (matches.length === 0) throw new PermanentError(`No file or folder matches ${path}.`);
 
   const files = new Map(matches.flatMap((found) => filesIn(fs, found)).map((file) => [file.path, file]));
@@ -14,6 +14,21 @@ export function listFiles(fs: FileSystem, path: string): FileStatus[] {
     throw new PermanentError(`${path} holds no files to read. Names that start with _ or . are passed over.`);
   }
   return [...files.values()];
+}
+
+/**
+ * Spark takes `a.txt,b.txt` for two paths, but a comma may also be part of a name. The result tells which once
+ * the files are needed, whatever the working directory is by then.
+ */
+export function resolvePathList(fs: FileSystem, list: string): () => string[] {
+  const whole = fs.resolve(list);
+  const parts = list.split(/,(?![^{]*\})/).flatMap((part) => (part ? [fs.resolve(part)] : []));
+  const exists = (path: string): boolean => matchesOf(fs, path).length > 0;
+  return () => (parts.length > 1 && !exists(whole) && parts.some(exists) ? parts : [whole]);
+}
+
+function matchesOf(fs: FileSystem, path: string): FileStatus[] {
+  return expandBraces(path).flatMap((pattern) => match(fs, pattern));
 }
 
 /** Globs are matched one name at a time, so a choice that spans names, as in `{a/b,c}`, is spelled out first. */

@@ -1,5 +1,8 @@
-/** A file, a folder, a glob such as `"logs/2024-*.gz"`, or an array of those. */
-export type FilePath = string | readonly string[];
+/** A path as a string, or as a `URL` such as `new URL("data", import.meta.url)`. */
+export type PathOrUrl = string | { readonly href: string };
+
+/** A file, a folder, a glob such as `"logs/2024-*.gz"`, or several of those, in an array or with commas between. */
+export type FilePath = PathOrUrl | readonly PathOrUrl[];
 
 /** How to read files of any format. */
 export interface ReadOptions {

@@ -1,5 +1,5 @@
 // Checks on what users pass, for the mistakes that types do not catch or that plain JavaScript allows.
-import { captureSite } from "../closure";
+import { captureSite, isWrittenInCallOf } from "../closure";
 import type { LazySite } from "../closure/contract";
 import { blame, StagelightError } from "../errors";
 import { preview } from "../records/preview";
@@ -42,12 +42,47 @@ export function checkFunction<F>(what: string, value: F): F {
   throw new StagelightError(`${what} takes a function, but got ${preview(value)}.`);
 }
 
+/** An array's callback also gets an index. A function from elsewhere may well have optional parameters. */
+export function checkRecordFunction<F>(method: string, value: F): F {
+  const f = checkFunction(method, value) as () => unknown;
+  if (f.length < 2 || !isWrittenInCallOf(f, method)) return value;
+  throw new StagelightError(
+    `${method} gives its function one argument, but it has ${f.length} parameters. ` +
+      "For a pair, write ([key, value]) => …. For each record's position, call zipWithIndex first.",
+  );
+}
+
+/** Has each method refuse more arguments than it has parameters, as in `reduce(add, 100)` or `count(isError)`. */
+export function refuseExtraArguments(
+  prototype: object,
+  methods: Readonly<Record<string, { readonly parameters: readonly unknown[] }>>,
+): void {
+  for (const [name, { parameters }] of Object.entries(methods)) {
+    const method = Reflect.get(prototype, name) as (...args: unknown[]) => unknown;
+    const refuse = (extra: unknown): never => {
+      const most = ["no arguments", "one argument"][parameters.length] ?? `${parameters.length} arguments`;
+      throw new StagelightError(`${name} takes ${most}, and has no use for ${preview(extra)}.`);
+    };
+    const checked = function (this: unknown, ...args: unknown[]): unknown {
+      const extra = args.slice(parameters.length).find((argument) => argument !== undefined);
+      return extra === undefined ? method.apply(this, args) : atCallSite(() => refuse(extra));
+    };
+    Object.defineProperty(prototype, name, { value: checked, writable: true, configurable: true });
+  }
+}
+
 export function checkKeyFunction<F>(what: string, key: F): F {
   if (key === undefined || (checkFunction(what, key) as () => unknown).length < 2) return key;
   throw new StagelightError(
     `${what} takes a function from a record to its sort key, not a comparator of two records. ` +
       `Write (r) => r.age in place of (a, b) => a.age - b.age, and (r) => desc(r.age) for the reverse.`,
   );
+}
+
+export function checkPath(what: string, path: unknown): string {
+  if (path instanceof URL) return path.href;
+  if (typeof path === "string" && path !== "") return path;
+  throw new StagelightError(`${what}, but got ${preview(path)}.`);
 }
 
 export function checkArgv(argv: unknown): string[] {

@@ -3,8 +3,9 @@ import { inspect } from "node:util";
 import { TRAVEL, type Refusal } from "../closure/contract";
 import { StagelightError } from "../errors";
 import { lineageText } from "../plan/lineage-text";
+import { ACTIONS, OPERATORS } from "../plan/operators";
 import { preview } from "../records/preview";
-import { atCallSite } from "./arguments";
+import { atCallSite, refuseExtraArguments } from "./arguments";
 import type { Context } from "./context";
 import { customSource } from "./lineage/custom-source";
 import type { Dependency } from "./dependency";
@@ -41,6 +42,7 @@ export abstract class RDD<out T> extends PairTransformations<T> {
 
   static {
     Object.defineProperty(this.prototype, "dependencies", { value: Object.freeze([]), writable: true });
+    refuseExtraArguments(this.prototype, { ...OPERATORS, ...ACTIONS });
   }
 
   constructor(context: Context);

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { TRAVEL, type Handle } from "../closure/contract";
 import { PermanentError } from "../errors";
 import type { Codec } from "../records/codec";
@@ -56,6 +57,14 @@ export class DriverAccumulator<T> implements Accumulator<T> {
     if (additions < (this.#tallies.get(key)?.additions ?? 0)) return;
     this.#tallies.set(key, { scope, additions, value });
     this.#total = undefined;
+  }
+
+  toString(): string {
+    return String(this.value);
+  }
+
+  [inspect.custom](): object {
+    return { value: this.value };
   }
 
   [TRAVEL](): Handle {

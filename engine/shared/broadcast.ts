@@ -1,4 +1,5 @@
 import { TRAVEL, type Handle } from "../closure/contract";
+import { PermanentError } from "../errors";
 
 /** A read-only value that is sent to each worker once, however many callbacks use it. */
 export interface Broadcast<T> {
@@ -20,6 +21,11 @@ export class BroadcastHandle<T> implements Broadcast<T> {
 
   unpersist(): void {
     this.#release();
+  }
+
+  /** Arithmetic on the handle itself would give `NaN` without a word. */
+  [Symbol.toPrimitive](): never {
+    throw new PermanentError("A broadcast is used in place of what it holds. Read its `.value`.");
   }
 
   [TRAVEL](): Handle {

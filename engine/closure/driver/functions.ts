@@ -40,7 +40,9 @@ export function describeFunction(walk: Walk, fn: AnyFunction, trail: Trail): Nod
   }
   if (internals.bound) return describeBound(walk, internals.bound, trail);
   if (isNative(fn)) throw new Obstacle("a native function with hidden state");
-  if (provenance.of === "engine") throw new Obstacle("a function from the insides of Stagelight");
+  if (provenance.of === "engine") {
+    throw new Obstacle("a method without its object", "Call it in a function, as in `(x) => total.add(x)`.");
+  }
 
   const prototype = ownValue(fn, "prototype");
   if (

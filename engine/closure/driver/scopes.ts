@@ -1,7 +1,7 @@
 // Reading a function's variables from the scopes that the inspector gave.
-import { isInitialisedLater } from "../syntax/script";
+import { isInitialisedLater, methodTaking } from "../syntax/script";
 import { Tree } from "../syntax/tree";
-import { offsetAt, remember, type AnyFunction } from "../values";
+import { nameOf, offsetAt, remember, type AnyFunction } from "../values";
 import { inspect, locationOf, scriptSource } from "./inspector";
 
 /** The value of a variable whose declaration has not run yet. Node 20 gives `undefined` instead. */
@@ -33,6 +33,13 @@ export function readAgain(fn: AnyFunction, name: string): unknown {
   // Either its declaration has run since, or it really was undefined and has been assigned.
   const { tree, offset } = placeInScript(fn);
   return isInitialisedLater(tree, offset, name) ? value : undefined;
+}
+
+/** Whether a function's text stands among the arguments of a method of that name. */
+export function isWrittenInCallOf(fn: AnyFunction, method: string): boolean {
+  if (nameOf(fn) !== "" || !locationOf(fn)) return false;
+  const { tree, offset } = placeInScript(fn);
+  return methodTaking(tree, offset) === method;
 }
 
 export function placeInScript(fn: AnyFunction): { scriptId: string; tree: Tree; offset: number } {

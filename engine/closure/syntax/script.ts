@@ -1,6 +1,6 @@
 // Questions about a function that only the script around it can answer.
 import type { AnyNode } from "acorn";
-import { contains, descendants, keyName, type Tree } from "./tree";
+import { chainOf, contains, descendants, isNaming, type Tree } from "./tree";
 
 /**
  * Whether the variable that the function at `offset` calls `name` has no value until a declaration runs
@@ -17,6 +17,13 @@ export function isInitialisedLater(tree: Tree, offset: number, name: string): bo
   const declarator = definition.node as Extract<AnyNode, { type: "VariableDeclarator" }>;
   const { kind } = definition.parent;
   return kind === "const" || (kind === "let" && Boolean(declarator.init) && declarator.start > offset);
+}
+
+/** The name of the method that the function at `offset` is written as an argument of. */
+export function methodTaking(tree: Tree, offset: number): string | undefined {
+  const fn = innermostAt(tree, offset, /Function/);
+  const call = fn && tree.parentOf(fn);
+  return call?.type === "CallExpression" ? chainOf(call.callee).path.at(-1) : undefined;
 }
 
 /** How to know that a stack frame has the same `this` as an arrow function. */
@@ -40,8 +47,7 @@ export function witnessOfThis(tree: Tree, arrowOffset: number): Witness | undefi
         contains(block, { start, end: start }) && owner(start) === owner(arrowOffset);
       return { accepts, constant: parent.id.name };
     }
-    // tsx wraps a function in a call that names it.
-    if (parent.type === "CallExpression" && keyName(parent.callee, false) !== "__name") {
+    if (parent.type === "CallExpression" && !isNaming(parent)) {
       const {
         callee,
         arguments: [first],

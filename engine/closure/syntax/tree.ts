@@ -130,6 +130,11 @@ export function isFunction(node: AnyNode): boolean {
   return node.type.includes("Function");
 }
 
+/** tsx wraps a function in a call that names it. */
+export function isNaming(node: AnyNode): boolean {
+  return node.type === "CallExpression" && keyName(node.callee, false) === "__name";
+}
+
 /** A node and all below it, without what lies below a node for which `enter` is false. */
 export function descendants(root: AnyNode, enter: (node: AnyNode) => boolean = () => true): AnyNode[] {
   const found = [root];

@@ -21,6 +21,13 @@ interface Field {
   readonly type: CsvColumns[string];
 }
 
+/** Called as they are, these would take `"false"` for true and `"1,5"` for `NaN`. */
+const TYPES_OF_CONSTRUCTORS = new Map<unknown, Field["type"]>([
+  [String, "string"],
+  [Number, "number"],
+  [Boolean, "boolean"],
+]);
+
 /** Makes records of the rows of one file. */
 export class RecordMaker {
   private readonly fields: Field[];
@@ -107,7 +114,7 @@ export class RecordMaker {
         );
       if (another !== undefined)
         this.fail(`columns ${column + 1} and ${another + 1} are both named ${show(name)}.`);
-      return { name, column, type };
+      return { name, column, type: TYPES_OF_CONSTRUCTORS.get(type) ?? type };
     });
   }
 

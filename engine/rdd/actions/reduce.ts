@@ -1,6 +1,6 @@
 // Actions that give the user's function every record. The partitions' results merge on the driver, in order.
 import { StagelightError } from "../../errors";
-import { checkFunction } from "../arguments";
+import { checkFunction, checkRecordFunction } from "../arguments";
 import type { Job } from "../job/job";
 import { firstOf } from "./take";
 
@@ -24,7 +24,7 @@ export async function aggregate<T, U>(
 }
 
 export async function visit(job: Job, name: "foreach" | "foreachPartition", f: unknown): Promise<void> {
-  checkFunction(name, f);
+  checkRecordFunction(name, f);
   await job.run({ name, snapshot: job.capture(f) });
 }
 

@@ -1,20 +1,17 @@
-import { StagelightError } from "../../errors";
-import { beginOutput, checkWriteSpec, type WriteSpec } from "../../formats";
+import { beginOutput, checkWriteSpec, type PathOrUrl, type WriteSpec } from "../../formats";
 import { atExit } from "../../lifetime";
 import { publish } from "../../publish";
-import { preview } from "../../records/preview";
+import { checkPath } from "../arguments";
 import type { Job } from "../job/job";
 
 /** Tasks write their parts in a staging folder, which becomes the output only when all have succeeded. */
-export async function save(job: Job, folder: string, spec: WriteSpec): Promise<void> {
-  if (typeof folder !== "string" || folder === "") {
-    throw new StagelightError(`${job.action} takes a folder's path, but got ${preview(folder)}.`);
-  }
+export async function save(job: Job, folder: PathOrUrl, spec: WriteSpec): Promise<void> {
+  const path = checkPath(`${job.action} takes a folder's path`, folder);
   checkWriteSpec(spec);
   const snapshot = job.capture(spec);
   const { fileSystem } = job.driver.backend;
   job.start();
-  const output = beginOutput(fileSystem, fileSystem.resolve(folder), spec);
+  const output = beginOutput(fileSystem, fileSystem.resolve(path), spec);
   const hold = (held: boolean): void => publish(() => ({ type: "scratch", path: output.staging, held }));
   const cancelAtExit = atExit(() => output.abort());
   let parts: string[];

@@ -1,12 +1,12 @@
 // The nodes that a lineage starts from.
 import { StagelightError } from "../../errors";
-import { checkReadSpec, planSplits, type FilePath, type ReadSpec } from "../../formats";
+import { checkReadSpec, planSplits, resolvePathList, type FilePath, type ReadSpec } from "../../formats";
 import type { Split } from "../../formats/contract";
 import { sliceStart, span } from "../../plan/flows";
 import type { SourceName } from "../../plan/operators";
 import { preview } from "../../records/preview";
 import { isIterable } from "../../task/stream";
-import { atCallSite, checkPartitionCount } from "../arguments";
+import { atCallSite, checkPartitionCount, checkPath } from "../arguments";
 import type { Driver } from "../driver";
 import { RddNode, type NodeDefinition, type NodePlan } from "./node";
 import type { RDD } from "../rdd";
@@ -100,13 +100,14 @@ function rangeLength(start: number, end: number, step: number): number {
 export function fromFiles<T>(driver: Driver, label: SourceName, path: FilePath, spec: ReadSpec): RDD<T> {
   return source(driver, label, () => {
     const { fileSystem, parallelism } = driver.backend;
-    const paths = checkPaths(label, path).map((each) => fileSystem.resolve(each));
+    const lists = checkPaths(label, path).map((each) => resolvePathList(fileSystem, each));
     checkReadSpec(spec);
     const ownSpec = { ...spec, options: { ...spec.options } } as ReadSpec;
     const hostsOf = ({ file, start, end }: Split): readonly string[] =>
       fileSystem.locations(file.path, start, end);
 
     function plan(): SourcePlan {
+      const paths = lists.flatMap((list) => list());
       const splits = planSplits(fileSystem, paths, ownSpec, parallelism);
       return {
         count: splits.length,
@@ -120,10 +121,8 @@ export function fromFiles<T>(driver: Driver, label: SourceName, path: FilePath, 
 }
 
 function checkPaths(label: SourceName, path: unknown): string[] {
-  const paths: unknown[] = Array.isArray(path) ? path : [path];
-  const isPath = (each: unknown): each is string => typeof each === "string" && each !== "";
-  if (paths.length > 0 && paths.every(isPath)) return paths;
-  throw new StagelightError(`${label} takes a path or an array of paths, but got ${preview(path)}.`);
+  const paths: unknown[] = Array.isArray(path) && path.length > 0 ? path : [path];
+  return paths.map((each) => checkPath(`${label} takes a path or an array of paths`, each));
 }
 
 export function unionOf<T>(driver: Driver, rdds: Iterable<RDD<T>>): RDD<T> {

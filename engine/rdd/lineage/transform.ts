@@ -2,11 +2,25 @@
 import { StagelightError } from "../../errors";
 import { OPERATORS, type Operator, type OperatorName } from "../../plan/operators";
 import { preview } from "../../records/preview";
-import { atCallSite, checkFunction, checkPartitionCount } from "../arguments";
+import {
+  atCallSite,
+  checkBoolean,
+  checkFunction,
+  checkPartitionCount,
+  checkRecordFunction,
+} from "../arguments";
 import { HashPartitioner, Partitioner } from "../partitioner";
 import type { RDD } from "../rdd";
 import { isRdd, nodeOf, RddNode, type NodeDefinition } from "./node";
 import { plannerFor, shapeOf, type LayoutArguments } from "./planning";
+
+/** The callbacks of all other operators get one argument. */
+const WITH_TWO_ARGUMENTS = new Set([
+  "mapPartitionsWithIndex",
+  "zipPartitions",
+  "aggregateByKey",
+  "combineByKey",
+]);
 
 /** `args` follow the operator's `parameters`. As a function, it may first check those of kind `value`. */
 export function transform<U>(
@@ -75,9 +89,11 @@ function sortArguments(op: OperatorName, args: readonly unknown[]): SortedArgume
         if (!isLeftOut) layout.count = checkPartitionCount(op, argument);
         break;
       case "flag":
-        layout.flag = Boolean(argument);
+        layout.flag = checkBoolean(`${op}'s second argument`, argument);
         break;
       case "callback":
+        forWorkers.push((WITH_TWO_ARGUMENTS.has(op) ? checkFunction : checkRecordFunction)(op, argument));
+        break;
       case "merge":
         forWorkers.push(checkFunction(op, argument));
         break;

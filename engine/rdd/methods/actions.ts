@@ -1,4 +1,4 @@
-import type { CsvSaveOptions, SaveOptions } from "../../formats/options";
+import type { CsvSaveOptions, PathOrUrl, SaveOptions } from "../../formats/options";
 import { iterate } from "../actions/iterate";
 import { collectAsMap, countApproxDistinct, countBy, lookup } from "../actions/keyed";
 import { evenHistogram, histogram, stats, sumOf } from "../actions/numbers";
@@ -270,7 +270,7 @@ export abstract class Actions<out T> {
    * Action. Writes a folder with a part for each partition and a line for each record; what is no string, as JSON.
    * @example await lines.saveAsTextFile("out", { overwrite: true })
    */
-  saveAsTextFile(folder: string, options: SaveOptions = {}): Promise<void> {
+  saveAsTextFile(folder: PathOrUrl, options: SaveOptions = {}): Promise<void> {
     return runAction(this, "saveAsTextFile", (job) => save(job, folder, { format: "text", options }));
   }
 
@@ -278,7 +278,7 @@ export abstract class Actions<out T> {
    * Action. Writes a folder of JSON Lines.
    * @example await events.saveAsJsonFile("out", { compression: "gzip" })
    */
-  saveAsJsonFile(folder: string, options: SaveOptions = {}): Promise<void> {
+  saveAsJsonFile(folder: PathOrUrl, options: SaveOptions = {}): Promise<void> {
     return runAction(this, "saveAsJsonFile", (job) => save(job, folder, { format: "json", options }));
   }
 
@@ -286,7 +286,7 @@ export abstract class Actions<out T> {
    * Action. Writes a folder of CSV files, each with a header.
    * @example await orders.saveAsCsvFile("out")
    */
-  saveAsCsvFile(folder: string, options: CsvSaveOptions = {}): Promise<void> {
+  saveAsCsvFile(folder: PathOrUrl, options: CsvSaveOptions = {}): Promise<void> {
     return runAction(this, "saveAsCsvFile", (job) => save(job, folder, { format: "csv", options }));
   }
 
@@ -294,7 +294,7 @@ export abstract class Actions<out T> {
    * Action. Writes a folder of Parquet files, with a column for each field of the records.
    * @example await orders.saveAsParquetFile("out")
    */
-  saveAsParquetFile(folder: string, options: SaveOptions = {}): Promise<void> {
+  saveAsParquetFile(folder: PathOrUrl, options: SaveOptions = {}): Promise<void> {
     return runAction(this, "saveAsParquetFile", (job) => save(job, folder, { format: "parquet", options }));
   }
 }

@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, readdirSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { Context } from "stagelight";
 import { afterAll, expect, test } from "vitest";
@@ -58,4 +59,22 @@ test("the first line of a huge gzip file comes without reading to its broken end
   const member = gzipSync("line\n".repeat(2 ** 18));
   const path = fileWith(Buffer.concat([...Array(1000).fill(member), member.subarray(0, 20)]), "a.gz");
   expect(await sc.textFile(path).take(1)).toEqual(["line"]);
+});
+
+test("a path may be a URL, or a list with commas unless a file has that name", async () => {
+  const folder = folderWith({ a: "1", b: "2", "c, d": "3" });
+  const linesOf = (path) => sc.textFile(path).collect();
+  expect(await linesOf(`${folder}/b,${folder}/{a,b}`)).toEqual(["2", "1", "2"]);
+  await expect(linesOf(`${folder}/a,${folder}/e`)).rejects.toThrow(`matches ${folder}/e.`);
+  await expect(linesOf(`${folder}/c, e`)).rejects.toThrow(`matches ${folder}/c, e.`);
+
+  const output = pathToFileURL(`${folder}/my output`);
+  await sc.textFile(pathToFileURL(`${folder}/c, d`)).saveAsTextFile(output);
+  expect(await linesOf([output])).toEqual(["3"]);
+});
+
+test("String, Number and Boolean as CSV columns mean those types", async () => {
+  const columns = { a: String, b: Number, c: Boolean };
+  const rows = sc.csvFile(fileWith("a;b;c\n;1,5;false\n"), { columns });
+  expect(await rows.collect()).toEqual([{ a: "", b: 1.5, c: false }]);
 });

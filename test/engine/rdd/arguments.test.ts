@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { Partitioner, perWorker, StagelightError, taskContext } from "stagelight";
 import { expect, test } from "vitest";
 import { blamedLine, errorOf, sharedContext } from "./support";
@@ -39,6 +40,15 @@ test.each([
   [() => rdd.sortByKey("desc"), "first argument must be true or false"],
   [() => rdd.pipe("sort -u"), "pipe takes a program and its arguments"],
   [() => rdd.persist("MEMORY"), "persist takes a StorageLevel"],
+  [() => rdd.map((record, index) => index), "call zipWithIndex first"],
+  [() => rdd.filter((key, value) => value > 0), "write ([key, value]) =>"],
+  [() => rdd.foreach((key, value) => value), "gives its function one argument"],
+  [() => rdd.coalesce(1, { shuffle: false }), "second argument must be true or false"],
+  [() => rdd.union(rdd, rdd), "union takes one argument, and has no use for RDD"],
+  [() => rdd.reduce(comparator, 100), "reduce takes one argument, and has no use for 100"],
+  [() => rdd.count(Boolean), "count takes no arguments"],
+  [() => rdd.foreach(sc.accumulator(0).add), "a method without its object"],
+  [() => sc.csvFile("a.csv", { columns: { day: Date } }), "such as (cell) => new Date(cell)"],
   [() => rdd.take(), "take's count must be a whole number"],
   [() => rdd.top(1, comparator), "not a comparator"],
   [() => rdd.takeOrdered(1, comparator), "not a comparator"],
@@ -60,4 +70,15 @@ test("perWorker needs functions, and taskContext a task", () => {
   expect(() => perWorker({})).toThrow("takes a function");
   expect(() => perWorker(() => 1, "close")).toThrow("one that closes it");
   expect(taskContext).toThrow("only in a callback that runs in a task");
+});
+
+test("a function from elsewhere may have further parameters", async () => {
+  const joinWith = () => (pair, separator) => pair.join(separator);
+  expect(await rdd.map(joinWith()).collect()).toEqual(["a,1"]);
+});
+
+test("a broadcast is not taken for its value, and an accumulator prints as its total", async () => {
+  const [factor, total] = [sc.broadcast(2), sc.accumulator(5)];
+  await expect(rdd.map(([, n]) => n * factor).count()).rejects.toThrow("Read its `.value`");
+  expect([`${total}`, inspect(total)]).toEqual(["5", "{ value: 5 }"]);
 });
