@@ -8,7 +8,7 @@ import { Classes, type NumberedClass } from "./classes";
 import { digestOf } from "./digest";
 import { Exports } from "./exports";
 import { codeOf } from "./functions";
-import { inspect } from "./inspector";
+import { inspect, inspectingEachOnce } from "./inspector";
 import { readAgain, UNINITIALISED } from "./scopes";
 import { Obstacle, quote, type Trail } from "./trail";
 import { Walk, type Knowledge, type LateVariable } from "./walk";
@@ -36,7 +36,7 @@ class SnapshotTaker implements Capturer {
   }
 
   capture(value: unknown): Snapshot {
-    return this.#snapshotOf(this.#walkOrRefuse(value));
+    return this.#snapshotOf(inspectingEachOnce(() => this.#walkOrRefuse(value)));
   }
 
   #walkOrRefuse(value: unknown, from: Partial<Trail> = {}, isNeeded = true): Walk {
@@ -102,7 +102,7 @@ class SnapshotTaker implements Capturer {
     const refusal = this.#recordRefusal(prototype);
     if (refusal) throw new PermanentError(refusal);
     const { id } = this.#knowledge.classes.number(prototype);
-    this.#snapshotNewClasses();
+    inspectingEachOnce(() => this.#snapshotNewClasses());
     this.#recordIds.set(prototype, id);
     return id;
   }

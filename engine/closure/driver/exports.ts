@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { types } from "node:util";
 import type { Library } from "../contract";
 import type { Address } from "../graph";
-import { packageName } from "../syntax/setup";
+import { packageName } from "../syntax/imports";
 import { pathOf } from "../trace/source-maps";
 import { classNameOf, isObject, nameOf, ownValue, prototypeOf, remember } from "../values";
 import { COPYABLE_CLASSES } from "./built-ins";

@@ -30,11 +30,27 @@ const OBJECT_GROUP = "stagelight";
 /** The protocol speaks of values by id. This object, whose id we know, carries the values themselves. */
 const tray: { value?: unknown } = {};
 let connection: { session: Session; trayId: string } | undefined;
+let inspected: Map<AnyFunction, Internals> | undefined;
 const scripts = new Map<string, Script>();
 const urls = new Map<string, string>();
 const locations = new WeakMap<AnyFunction, Debugger.Location | undefined>();
 
+/** The program stands still during `work`, which may therefore ask about a function many times for the price of one. */
+export function inspectingEachOnce<T>(work: () => T): T {
+  const outer = inspected;
+  inspected ??= new Map();
+  try {
+    return work();
+  } finally {
+    inspected = outer;
+  }
+}
+
 export function inspect(fn: AnyFunction): Internals {
+  return inspected ? remember(inspected, fn, () => askAbout(fn)) : askAbout(fn);
+}
+
+function askAbout(fn: AnyFunction): Internals {
   const { session, trayId } = (connection ??= connect());
   const onTray = (body: string, values: Runtime.CallArgument[] = []): Runtime.RemoteObject =>
     post<{ result: Runtime.RemoteObject }>(session, "Runtime.callFunctionOn", {

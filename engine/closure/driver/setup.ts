@@ -1,64 +1,109 @@
 // A package is fresh on a worker. This finds what the program did to set it up, so that a worker can do the same.
-import { isAbsolute } from "node:path";
-import { types } from "node:util";
+import { basename, isAbsolute } from "node:path";
+import { compareKeys } from "../../records/order";
 import type { Setting, Setup } from "../graph";
-import { findSetup, packageName, type ModuleSetup } from "../syntax/setup";
+import { packageName } from "../syntax/imports";
+import { ModuleSetup, type Position, type SetupStatement } from "../syntax/setup";
 import { callers, isEngineFile } from "../trace/site";
-import { pathOf } from "../trace/source-maps";
-import { isObject, offsetAt, ownValue, remember } from "../values";
+import { originalSite, pathOf } from "../trace/source-maps";
+import { offsetAt, remember } from "../values";
 import { packageOf } from "./exports";
 import { knownScripts, scriptSources, type Script } from "./inspector";
 
-/** An object with more members than this holds data, not options. */
-const MOST_OPTIONS = 1024;
+export interface PackageSetup {
+  /** In the order in which they ran, with the specifiers that they load. */
+  readonly repeats: (Setup & { readonly specifiers: readonly string[] })[];
+  /** Why workers would have the package otherwise than the driver, if they would. */
+  readonly problem: string | undefined;
+}
+
+interface UsersModule {
+  readonly script: Script;
+  readonly source: string;
+  setup?: ModuleSetup | null;
+}
+
+/** That a piece of code has run, or may have. */
+interface Run {
+  /** Earlier runs compare as less. */
+  readonly time: number[];
+  readonly isSure: boolean;
+}
 
 /** A longer script is a bundled tool, such as the compiler. */
 const LONGEST_MODULE = 500_000;
 
-const sources = new Map<string, string>();
-const setups = new Map<string, ModuleSetup | undefined>();
+const modules = new Map<string, UsersModule>();
 
-/** The statements that have set up the package of a module so far, with the specifiers that they load. */
-export function setupOf(module: string): (Setup & { readonly specifiers: readonly string[] })[] {
-  const { name } = packageOf(module)!;
-  const scripts = knownScripts().filter(isUsersModule);
-  const unread = scripts.map(({ id }) => id).filter((id) => !sources.has(id));
-  scriptSources(unread).forEach((source, index) => sources.set(unread[index]!, source));
+/** What has set up the package of a module so far. The `settings` travel anyway. */
+export function setupOf(file: string, settings: readonly Setting[]): PackageSetup {
+  const { name } = packageOf(file)!;
+  const isCarried = ({ options }: SetupStatement): boolean =>
+    options.length > 0 && options.every((option) => settings.some(([, key]) => key === option));
+  const steps = usersModules()
+    .filter(({ source }) => loads(source, name))
+    .flatMap((module) =>
+      (analysed(module)?.statements ?? [])
+        .filter(({ target }) => target === name)
+        .flatMap((statement) => runsOf(module, statement, []).map((run) => ({ module, statement, ...run }))),
+    )
+    .sort((a, b) => compareKeys(a.time, b.time));
 
-  return scripts.flatMap(({ id, url }) => {
-    const source = sources.get(id)!;
-    const setup = loads(source, name) ? remember(setups, id, () => analyse(source)) : undefined;
-    const statements = setup?.statements.filter(({ target }) => target === name) ?? [];
-    if (statements.length === 0) return [];
-    // A module that is still loading has run only the statements above the one that it is at.
-    const file = pathOf(url);
-    const frame = callers().findLast((caller) => pathOf(caller.url) === file);
-    const at = frame && offsetAt(source, frame.line - 1, frame.column - 1);
-    return statements
-      .filter(({ offset }) => at === undefined || offset < at || !setup!.isTopLevel(at))
-      .map(({ code, specifiers, offset }) => ({ key: `${file} ${offset}`, file, code, specifiers }));
-  });
+  const lost = steps.find(({ statement, isSure }) => !(isSure && statement.repeat) && !isCarried(statement));
+  return {
+    repeats: steps.flatMap(({ module, statement: { repeat, offset }, isSure }) => {
+      const path = pathOf(module.script.url);
+      return isSure && repeat ? [{ key: `${path} ${offset}`, file: path, ...repeat }] : [];
+    }),
+    problem: lost && explain(lost.module, lost.statement),
+  };
 }
 
-/** The simple values on an export and on what holds it, which is where most packages keep their options. */
-export function settingsOf(root: unknown, path: readonly string[]): Setting[] {
-  const settings: Setting[] = [];
-  const gather = (holder: unknown, at: readonly string[], goDeeper: boolean): void => {
-    if (!isObject(holder) || types.isProxy(holder) || types.isModuleNamespaceObject(holder)) return;
-    const keys = Array.isArray(holder) || ArrayBuffer.isView(holder) ? [] : Object.keys(holder);
-    for (const key of keys.length > MOST_OPTIONS ? [] : keys) {
-      const value = ownValue(holder, key);
-      const isSimple = ["string", "number", "boolean"].includes(typeof value) || types.isRegExp(value);
-      if (isSimple) settings.push([at, key, value]);
-      else if (goDeeper) gather(value, [...at, key], false);
-    }
-  };
-  let holder = root;
-  for (let depth = 0; isObject(holder) && depth <= path.length; depth++) {
-    gather(holder, path.slice(0, depth), true);
-    holder = Reflect.get(holder, path[depth] ?? "");
-  }
-  return settings;
+/** Judges by the stack where it can, and else by the calls of the function around the position. */
+function runsOf(module: UsersModule, position: Position, passed: readonly string[]): Run[] {
+  const { offset, within, isConditional } = position;
+  const order = Number(module.script.id);
+  const then = ({ time, isSure }: Run): Run => ({
+    time: [...time, offset],
+    isSure: isSure && !isConditional,
+  });
+  const reached = callers()
+    .filter(({ url }) => pathOf(url) === pathOf(module.script.url))
+    .map(({ line, column }) => offsetAt(module.source, line - 1, column - 1))
+    .find((at) => analysed(module)!.functionAt(at) === within?.start);
+  if (reached !== undefined)
+    return offset < reached ? [then({ time: [within ? 2 : 1, order], isSure: true })] : [];
+  if (!within) return [then({ time: [0, order], isSure: true })];
+
+  const { name } = within;
+  if (name === undefined || passed.includes(name)) return [];
+  return [...modules.values()]
+    .filter(({ source }) => source.includes(name))
+    .flatMap(
+      (caller) =>
+        analysed(caller)
+          ?.callsOf(name)
+          .flatMap((call) => runsOf(caller, call, [...passed, name])) ?? [],
+    )
+    .map(then);
+}
+
+function explain({ script, source }: UsersModule, { target, offset }: SetupStatement): string {
+  const before = source.slice(0, offset).split("\n");
+  const { file, line } = originalSite(script.url, before.length, before.at(-1)!.length + 1);
+  return (
+    `${basename(file)}:${line} sets up the package ${target} under a condition, or with a value that only the ` +
+    "driver has, so workers cannot do the same. Do it in the function, or once on each worker with `perWorker(() => …)`."
+  );
+}
+
+function usersModules(): UsersModule[] {
+  const scripts = knownScripts().filter(isUsersModule);
+  const unread = scripts.filter(({ id }) => !modules.has(id));
+  const sources = scriptSources(unread.map(({ id }) => id));
+  return scripts.map((script) =>
+    remember(modules, script.id, () => ({ script, source: sources[unread.indexOf(script)]! })),
+  );
 }
 
 function isUsersModule({ url, length }: Script): boolean {
@@ -70,12 +115,13 @@ function loads(source: string, name: string): boolean {
   return [...specifiers].some(([, specifier]) => packageName(specifier!) === name);
 }
 
-function analyse(source: string): ModuleSetup | undefined {
+function analysed(module: UsersModule): ModuleSetup | null {
+  if (module.setup !== undefined) return module.setup;
   try {
-    return findSetup(source, loadedScriptFor);
+    return (module.setup = new ModuleSetup(module.source, loadedScriptFor));
   } catch (error) {
     // A script that only makes sense inside a wrapper is no module of the user's.
-    if (error instanceof SyntaxError) return undefined;
+    if (error instanceof SyntaxError) return (module.setup = null);
     throw error;
   }
 }

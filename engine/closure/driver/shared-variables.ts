@@ -1,6 +1,7 @@
 // Functions are compiled apart, each with its own copy of a variable. Those that share one which is
 // initialised lazily get a box for it instead.
 import { emptyObject, type FunctionNode, type Link } from "../graph";
+import { isAssignment } from "../syntax/writes";
 import { remember } from "../values";
 import { locationOf } from "./inspector";
 import { isSameScope, mayBeUninitialised, type Binding } from "./scopes";
@@ -28,7 +29,7 @@ export function shareVariables(walk: Walk, usesByName: ReadonlyMap<string, reado
       if (sharers.length < 2) continue;
       const box = boxFor(walk, writer);
       // An assignment that is not lazy is refused if it seems reachable, and the box is watched in case it is.
-      const memo = sharers.some(({ closure }) => isLazy(closure, name));
+      const memo = sharers.some(({ closure, binding }) => isLazy(closure, name, binding));
       for (const { node, closure } of sharers) {
         if (!node) continue;
         const index = node.variables.findIndex((variable) => variable.name === name);
@@ -41,9 +42,14 @@ export function shareVariables(walk: Walk, usesByName: ReadonlyMap<string, reado
   }
 }
 
-export function isLazy({ syntax }: Closure, name: string): boolean {
+/** Also true for a compiler's helper that replaces itself with a quicker one. */
+export function isLazy({ fn, syntax }: Closure, name: string, binding: Binding | undefined): boolean {
   return syntax.parts.some(({ writes }) =>
-    writes.some(({ variable, memo }) => variable === name && memo?.length === 0),
+    writes.some(
+      (write) =>
+        write.variable === name &&
+        (write.memo?.length === 0 || (isAssignment(write) && binding?.value === fn)),
+    ),
   );
 }
 

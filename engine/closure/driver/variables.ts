@@ -16,7 +16,7 @@ import {
 import { isImportVariable } from "../messages";
 import { syntaxOf, type FunctionSyntax, type Part } from "../syntax/function";
 import type { Step } from "../syntax/tree";
-import type { Write } from "../syntax/writes";
+import { isAssignment, type Write } from "../syntax/writes";
 import { pathOf } from "../trace/source-maps";
 import { isNative, isObject, ownValue, remember, sourceOf, type AnyFunction } from "../values";
 import { isUsersGlobal } from "./exports";
@@ -78,7 +78,7 @@ export class Variables {
     const assigned = writesTo(closure, name).some(isAssignment);
     if (binding)
       remember(this.uses, name, () => []).push({ closure, binding, assigns: assigned, trail, node });
-    const memo = isLazy(closure, name) || (assigned && binding?.value === closure.fn);
+    const memo = isLazy(closure, name, binding);
     const value = this.#slotFor(closure, name, valueOf(closure, name), memo, trail);
     return { name, value, assigned, memo };
   }
@@ -189,10 +189,6 @@ function isNodesGlobal({ syntax, scopes }: Closure, name: string): boolean {
 
 function writesTo({ syntax }: Closure, name: string): Write[] {
   return syntax.parts.flatMap(({ writes }) => writes.filter(({ variable }) => variable === name));
-}
-
-function isAssignment({ path, method }: Write): boolean {
-  return path.length === 0 && !method;
 }
 
 function mayBeMarker(value: unknown): value is object {

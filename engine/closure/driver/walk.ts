@@ -1,7 +1,7 @@
 // One pass over all that a value reaches, which fills in a graph.
 import { types } from "node:util";
 import type { Handle, Travelling } from "../contract";
-import { encode, type Address, type Graph, type Link, type Node, type Slot } from "../graph";
+import { encode, type Address, type Graph, type Link, type Node, type Setting, type Slot } from "../graph";
 import { findCaller } from "../trace/site";
 import { isObject, prototypeOf, remember, type AnyFunction } from "../values";
 import { isCopyablePrototype } from "./built-ins";
@@ -13,7 +13,8 @@ import { describeFunction } from "./functions";
 import { describeObject } from "./objects";
 import { PlainData } from "./plain";
 import { Gate, Reach } from "./reach";
-import { settingsOf, setupOf } from "./setup";
+import { settingsOf } from "./settings";
+import { setupOf } from "./setup";
 import { shareVariables } from "./shared-variables";
 import { explain, leftBehind, Obstacle, type Trail } from "./trail";
 import { Variables } from "./variables";
@@ -155,16 +156,9 @@ export class Walk {
   exported(address: Address): Node {
     if (!isPackage(address)) return { kind: "export", address, settings: [] };
     const { module, path } = address;
-    if (!this.#setUp.has(module)) {
-      if (this.isCopyingSpares) throw leftBehind();
-      this.#setUp.add(module);
-      for (const { specifiers, ...setup } of setupOf(module)) {
-        this.graph.setups.push(setup);
-        this.addModules(setup.file, specifiers);
-      }
-    }
-    this.modules.add(module);
-    return { kind: "export", address, settings: settingsOf(this.knowledge.exports.roots.get(module), path) };
+    const settings = settingsOf(this.knowledge.exports.roots.get(module), path);
+    if (!this.#setUp.has(module)) this.#setUpPackage(module, settings);
+    return { kind: "export", address, settings };
   }
 
   /** Notes what code in `file` loads by itself. */
@@ -210,6 +204,18 @@ export class Walk {
     const roots = (walk: Walk, start: Trail): Slot[] =>
       values.map((value) => walk.slotOf(value, { ...start, captured: true }));
     return digestOf(encode(Walk.run(this.knowledge, roots, { carriesClassState: false }).graph));
+  }
+
+  #setUpPackage(module: string, settings: readonly Setting[]): void {
+    if (this.isCopyingSpares) throw leftBehind();
+    this.#setUp.add(module);
+    this.modules.add(module);
+    const { repeats, problem } = setupOf(module, settings);
+    this.#checks.push(() => problem);
+    for (const { key, file, code, specifiers } of repeats) {
+      this.graph.setups.push({ key, file, code });
+      this.addModules(file, specifiers);
+    }
   }
 
   #finish(isStale: () => boolean): void {

@@ -1,171 +1,132 @@
-// Finds the statements at the top of a module that set a package up, such as `dayjs.extend(utc)`, and
-// writes each as code that a worker can repeat.
-import type { AnyNode, BlockStatement, ImportDeclaration, Program, VariableDeclarator } from "acorn";
-import { IMPORT } from "../graph";
-import { chainOf, contains, descendants, isFunction, keyName, Tree } from "./tree";
+// Finds the statements of a module that set a package up, such as `dayjs.extend(utc)`, and what leads to them.
+import type { AnyNode, BlockStatement, CallExpression, Program } from "acorn";
+import { Imports, specifierIn, type Portable } from "./imports";
+import { chainOf, contains, descendants, isFunction, isNaming, keyName, Tree } from "./tree";
 
-export interface SetupStatement {
+/** Where in its module a statement or a call stands. */
+export interface Position {
+  readonly offset: number;
+  /** The function around it, unless it runs while the module loads. */
+  readonly within: { readonly start: number; readonly name: string | undefined } | undefined;
+  /** Whether that function or module may pass it by. */
+  readonly isConditional: boolean;
+}
+
+export interface SetupStatement extends Position {
   /** The name of the package that it sets up. */
   readonly target: string;
-  /** The body of an async function that has `require` and our stand-in for `import`. */
-  readonly code: string;
-  readonly specifiers: readonly string[];
-  readonly offset: number;
-}
-
-export interface ModuleSetup {
-  readonly statements: readonly SetupStatement[];
-  /** Whether an offset lies in code that runs while the module loads. */
-  isTopLevel(offset: number): boolean;
-}
-
-/** A variable that holds a package, one of its exports, or a literal. */
-interface Known {
-  readonly expression: string;
-  readonly specifier?: string;
+  /** Absent if it uses a value that only the driver has. */
+  readonly repeat: Portable | undefined;
+  /** The options that it names, as in `Big.DP = 3` and `Decimal.set({ precision })`. */
+  readonly options: readonly string[];
 }
 
 /** Only such calls are repeated: any other might do work, such as emptying a folder. */
 const SETS_UP = /^(extend|use|mixin|locale|config|set|(set|update|define)[A-Z]\w*|register\w*)$/;
 
-/** Gives a module the shape that compilers and test runners give it: its exports, and itself as the default. */
-const INTEROP = "((m) => ({ default: m, ...m.default, ...m }))";
+const ALWAYS_RUNS_ITS_PARTS =
+  /^(Expression|Block|Try|Return)Statement$|^Variable|^(Await|Call|Member)Expression$/;
 
-/** `locate` turns a specifier that a test runner rewrote into one that Node can load. */
-export function findSetup(script: string, locate: (specifier: string) => string): ModuleSetup {
-  const tree = new Tree(script);
-  const top = topOf(tree);
-  const known = new Map<string, Known>();
-  const statements: SetupStatement[] = [];
-  for (const statement of top.body) {
-    if (statement.type === "ImportDeclaration") declareImports(statement, known);
-    if (statement.type === "VariableDeclaration") {
-      for (const declarator of statement.declarations) declare(declarator, known, locate);
-    }
-    const found = setupIn(tree, statement, known, locate);
-    if (found) statements.push(found);
+export class ModuleSetup {
+  readonly statements: readonly SetupStatement[];
+  readonly #tree: Tree;
+  readonly #top: Program | BlockStatement;
+  readonly #nodes: readonly AnyNode[];
+
+  /** `locate` turns a specifier that a test runner rewrote into one that Node can load. */
+  constructor(script: string, locate: (specifier: string) => string) {
+    this.#tree = new Tree(script);
+    this.#top = topOf(this.#tree);
+    this.#nodes = descendants(this.#top);
+    const imports = new Imports(this.#tree, locate);
+    this.statements = this.#nodes.flatMap((node) => {
+      const setup = setupIn(node, imports);
+      return setup ? [{ ...setup, ...this.#positionOf(node) }] : [];
+    });
   }
-  const functions = descendants(top).filter(isFunction);
-  return { statements, isTopLevel: (start) => !functions.some((fn) => contains(fn, { start, end: start })) };
-}
 
-/** Empty for a relative or built-in module. */
-export function packageName(specifier: string): string {
-  return /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/.exec(specifier.split("/node_modules/").at(-1)!)?.[0] ?? "";
+  callsOf(name: string): Position[] {
+    return this.#nodes
+      .filter((node) => node.type === "CallExpression" && calleeOf(node).name === name)
+      .map((call) => this.#positionOf(call));
+  }
+
+  /** Where the innermost function around an offset starts. */
+  functionAt(start: number): number | undefined {
+    return this.#nodes.findLast((node) => isFunction(node) && contains(node, { start, end: start + 1 }))
+      ?.start;
+  }
+
+  #positionOf(node: AnyNode): Position {
+    let isConditional = false;
+    for (const [, parent] of this.#tree.ancestorsOf(node)) {
+      if (parent === this.#top) break;
+      if (isFunction(parent)) {
+        return {
+          offset: node.start,
+          within: { start: parent.start, name: this.#nameOf(parent) },
+          isConditional,
+        };
+      }
+      isConditional ||= !ALWAYS_RUNS_ITS_PARTS.test(parent.type);
+    }
+    return { offset: node.start, within: undefined, isConditional };
+  }
+
+  #nameOf(fn: AnyNode): string | undefined {
+    let named = fn.type === "FunctionDeclaration" ? fn : this.#tree.parentOf(fn)!;
+    if (isNaming(named)) named = this.#tree.parentOf(named)!;
+    return "id" in named && named.id ? keyName(named.id, false) : undefined;
+  }
 }
 
 /** tsx and vitest wrap a module in a function, which runs to the end of the script. */
 function topOf(tree: Tree): Program | BlockStatement {
-  const load = descendants(tree.program).find((node) => loadedBy(node) !== undefined);
+  const load = descendants(tree.program).find((node) => specifierIn(node) !== undefined);
   const ancestors = load ? [...tree.ancestorsOf(load)].map(([, parent]) => parent) : [];
   const block = ancestors.find((node) => node.type === "BlockStatement");
   const isWrapper = block && /^[\s}();]*$/.test(tree.text.slice(block.end, tree.program.body.at(-1)!.end));
   return isWrapper && ancestors.at(-2)?.type === "ExpressionStatement" ? block : tree.program;
 }
 
-function setupIn(
-  tree: Tree,
-  statement: AnyNode,
-  known: ReadonlyMap<string, Known>,
-  locate: (specifier: string) => string,
-): SetupStatement | undefined {
-  const offset = statement.start;
-  const expression = statement.type === "ExpressionStatement" ? statement.expression : undefined;
-  const isBare = statement.type === "ImportDeclaration" && statement.specifiers.length === 0;
-  const bare = isBare ? imported(String(statement.source.value)) : expression && moduleIn(expression, locate);
-  if (bare?.specifier) {
-    return {
-      target: packageName(bare.specifier),
-      code: bare.expression,
-      specifiers: [bare.specifier],
-      offset,
-    };
-  }
+function setupIn(node: AnyNode, imports: Imports): Omit<SetupStatement, keyof Position> | undefined {
+  const isBareImport = node.type === "ImportDeclaration" && node.specifiers.length === 0;
+  const expression = node.type === "ExpressionStatement" ? node.expression : isBareImport ? node : undefined;
+  if (!expression) return undefined;
+  const loaded = imports.loadedBy(expression);
+  if (loaded) return { target: loaded.packageName!, repeat: loaded, options: [] };
 
-  const subject = expression && subjectOf(expression);
-  const specifier = subject?.type === "Identifier" ? known.get(subject.name)?.specifier : undefined;
-  if (!specifier) return undefined;
-  const references = descendants(statement)
-    .filter((node) => node.type === "Identifier")
-    .filter((node) => {
-      const definition = tree.variableAt(node)?.defs[0];
-      return definition && !contains(statement, definition.name as AnyNode);
-    });
-  const names = [...new Set(references.map(({ name }) => name))];
-  if (!names.every((name) => known.has(name))) return undefined;
-  const declarations = names.map((name) => `const ${name} = ${known.get(name)!.expression};`);
-  return {
-    target: packageName(specifier),
-    code: [...declarations, tree.text.slice(statement.start, statement.end)].join("\n"),
-    specifiers: names.flatMap((name) => known.get(name)!.specifier ?? []),
-    offset,
-  };
+  const change = changeIn(expression);
+  const target = change && imports.valueOf(change.subject)?.packageName;
+  if (!target) return undefined;
+  const repeat = imports.detach(expression);
+  return repeat || !fillsArgument(expression) ? { target, repeat, options: change.options } : undefined;
 }
 
-/** The `dayjs` of `dayjs.extend(utc)`, and the `Settings` of `Settings.defaultZone = "utc"`. */
-function subjectOf(expression: AnyNode): AnyNode | undefined {
+/** The subject is the `dayjs` of `dayjs.extend(utc)`, and the `Settings` of `Settings.defaultZone = "utc"`. */
+function changeIn(expression: AnyNode): { subject: AnyNode; options: string[] } | undefined {
   if (expression.type === "AssignmentExpression" && expression.left.type === "MemberExpression") {
-    return chainOf(expression.left).root;
+    const { root, path } = chainOf(expression.left);
+    return { subject: root, options: [path.at(-1) ?? ""] };
   }
   if (expression.type !== "CallExpression") return undefined;
-  const { callee } = expression;
+  const { root, name } = calleeOf(expression);
+  const [first] = expression.arguments;
+  const options = (first?.type === "ObjectExpression" ? first.properties : []).map(
+    (item) => (item.type === "Property" && keyName(item.key, item.computed)) || "",
+  );
+  return SETS_UP.test(name) ? { subject: root, options } : undefined;
+}
+
+/** `_.set(row, path, value)` and `_.extend(row, more)` change the program's own object. */
+function fillsArgument(expression: AnyNode): boolean {
+  if (expression.type !== "CallExpression" || !/^(set|update|extend)/.test(calleeOf(expression).name))
+    return false;
+  const [first, second] = expression.arguments;
+  return second !== undefined && !/Literal$/.test(first!.type);
+}
+
+function calleeOf({ callee }: CallExpression): { root: AnyNode; name: string } {
   const { root, path } = chainOf(callee.type === "SequenceExpression" ? callee.expressions.at(-1)! : callee);
-  return SETS_UP.test(path.at(-1) ?? keyName(root, false) ?? "") ? root : undefined;
-}
-
-function declareImports({ source, specifiers }: ImportDeclaration, known: Map<string, Known>): void {
-  const module = imported(String(source.value));
-  if (!packageName(module.specifier!)) return;
-  for (const item of specifiers) {
-    const name = item.type === "ImportSpecifier" ? keyName(item.imported, false) : "default";
-    known.set(item.local.name, item.type === "ImportNamespaceSpecifier" ? module : memberOf(module, name));
-  }
-}
-
-function declare(
-  { id, init }: VariableDeclarator,
-  known: Map<string, Known>,
-  locate: (specifier: string) => string,
-): void {
-  const value = init?.type === "Literal" ? { expression: init.raw! } : init && moduleIn(init, locate);
-  if (!value) return;
-  if (id.type === "Identifier") known.set(id.name, value);
-  for (const item of id.type === "ObjectPattern" ? id.properties : []) {
-    if (item.type === "Property" && item.value.type === "Identifier") {
-      known.set(item.value.name, memberOf(value, keyName(item.key, item.computed)));
-    }
-  }
-}
-
-/** The package in `require("a")`, `require("a").b`, a compiler's `__toESM(require("a"))`, or a test runner's import. */
-function moduleIn(node: AnyNode, locate: (specifier: string) => string): Known | undefined {
-  if (node.type === "AwaitExpression") return moduleIn(node.argument, locate);
-  if (node.type === "MemberExpression") {
-    const module = moduleIn(node.object, locate);
-    return module && memberOf(module, keyName(node.property, node.computed));
-  }
-  if (node.type !== "CallExpression") return undefined;
-  const callee = keyName(node.callee, false) ?? "";
-  if (/^__(toESM|importDefault|importStar)$/.test(callee)) {
-    const module = moduleIn(node.arguments[0]!, locate);
-    return module && { ...module, expression: `${INTEROP}(${module.expression})` };
-  }
-  const specifier = loadedBy(node);
-  if (specifier === undefined || !packageName(specifier)) return undefined;
-  if (callee === "require") return { specifier, expression: `require(${JSON.stringify(specifier)})` };
-  return imported(locate(specifier));
-}
-
-function loadedBy(node: AnyNode): string | undefined {
-  if (node.type !== "CallExpression" || node.arguments[0]?.type !== "Literal") return undefined;
-  const isLoad = ["require", "__vite_ssr_import__"].includes(keyName(node.callee, false) ?? "");
-  return isLoad ? String(node.arguments[0].value) : undefined;
-}
-
-function imported(specifier: string): Known {
-  return { specifier, expression: `${INTEROP}(await ${IMPORT}(${JSON.stringify(specifier)}))` };
-}
-
-function memberOf(module: Known, name: string | undefined): Known {
-  return { ...module, expression: `${module.expression}[${JSON.stringify(name)}]` };
+  return { root, name: path.at(-1) ?? keyName(root, false) ?? "" };
 }

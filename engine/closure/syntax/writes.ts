@@ -37,6 +37,11 @@ export function findWrites(tree: Tree, roots: readonly AnyNode[]): Write[] {
   });
 }
 
+/** Whether the write is to the variable itself. */
+export function isAssignment({ path, method }: Write): boolean {
+  return path.length === 0 && !method;
+}
+
 function namedPart(path: readonly Step[]): readonly Step[] {
   return path.includes(undefined) ? path.slice(0, path.indexOf(undefined)) : path;
 }

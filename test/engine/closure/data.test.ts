@@ -185,19 +185,19 @@ describe("what cannot travel", () => {
       db = { client: new Socket() };
       operations = { double: (x: number) => x * 2 };
       constructor(readonly factor: number) {}
-      async scale(name: "double") {
+      async scale(name: "double", task) {
         const named = (x: number) => this.operations[name](x) * this.factor;
-        return [await run((x: number) => x * this.factor, 1), await run(named, 1)];
+        return [await task((x: number) => x * this.factor, 1), await task(named, 1)];
       }
-      save() {
-        connect().capturer.capture([() => this.db.client.write("")]);
+      save(capturer) {
+        capturer.capture([() => this.db.client.write("")]);
       }
     }
-    expect(await Promise.all([new Job(3).scale("double"), new Job(5).scale("double")])).toEqual([
+    expect(await Promise.all([new Job(3).scale("double", run), new Job(5).scale("double", run)])).toEqual([
       [3, 6],
       [5, 10],
     ]);
-    expect(() => new Job(1).save()).toThrow("`this.db.client` is a socket");
+    expect(() => new Job(1).save(connect().capturer)).toThrow("`this.db.client` is a socket");
   });
 
   it("does not take the `this` of another call of the method that made an arrow", () => {

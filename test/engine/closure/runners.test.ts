@@ -19,6 +19,9 @@ function createProject(type: Format) {
   const write = (file: string, text: string) => writeFileSync(join(folder, file), text);
   cpSync(join(fixture, "src"), join(folder, "src"), { recursive: true });
   cpSync(join(fixture, "packages"), join(folder, "node_modules"), { recursive: true });
+  for (const name of ["date-fns", "lodash", "zod"]) {
+    symlinkSync(join(repository, "node_modules", name), join(folder, "node_modules", name), "junction");
+  }
   const library = join(folder, "node_modules/stagelight");
   cpSync(join(repository, "dist/engine"), join(library, "dist/engine"), { recursive: true });
   cpSync(join(repository, "package.json"), join(library, "package.json"));
@@ -40,7 +43,7 @@ const RUNNERS: Record<string, (project: Project, type: Format) => string[]> = {
   "node, after tsc"({ folder, write }, type) {
     const module = type === "module" ? ts.ModuleKind.ESNext : ts.ModuleKind.CommonJS;
     const compilerOptions = { module, target: ts.ScriptTarget.ES2022, sourceMap: true };
-    for (const name of ["src/main", "src/job", "src/lib/shapes"]) {
+    for (const name of ["src/main", "src/job", "src/callbacks", "src/lib/shapes"]) {
       const source = readFileSync(join(folder, `${name}.ts`), "utf8").replace(
         "@lib/shapes",
         "./lib/shapes.js",
@@ -93,6 +96,7 @@ it.each([
   });
 
   expect(JSON.parse(/RESULTS (.*)/.exec(stdout)![1])).toMatchObject({
+    differing: [],
     helpers: ["2", "8", "18", "32"],
     inner: 20,
     packages: "2.0€ true",

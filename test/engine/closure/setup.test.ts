@@ -1,0 +1,72 @@
+// What a program did to set a package up is done on the workers too, or else the function is refused.
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { printing, project } from "../../client/cli/project";
+
+function run(body: string, files = {}) {
+  const { at, stagelight } = project({
+    "job.ts": `import { Context, perWorker } from "stagelight";
+      import tally from "tally";
+      const one = new Context({ master: "local[1]" }).parallelize([1]);
+      const show = async () => console.log(await one.map((n) => String(new tally.Amount(n))).first());
+      ${body}`,
+    ...files,
+  });
+  fs.cpSync(path.join(import.meta.dirname, "fixtures/project/packages"), at("node_modules"), {
+    recursive: true,
+  });
+  return stagelight("run", "job.ts", "--", "kg");
+}
+
+test.each([
+  [
+    "from constants",
+    `const { argv } = process, unit = " " + argv[2]; tally.setUnit(unit); await show();`,
+    "1 kg",
+  ],
+  ["only up to the transformation", `tally.setUnit("m"); await show(); tally.setUnit("s");`, "1m"],
+  [
+    "in the running function",
+    `(async () => { tally.setUnit("m"); await show(); tally.setUnit("s"); })();`,
+    "1m",
+  ],
+  [
+    "in a function, in its turn",
+    `const use = () => { tally.setUnit("m"); }; tally.setUnit("s"); use(); await show();`,
+    "1m",
+  ],
+  ["in a function that has not run", `function use() { tally.setUnit("m"); } await show(); use();`, "1"],
+  ["with any value for an option", `if (Date.now()) tally.digits = Math.sqrt(4); await show();`, "1.00"],
+  [
+    "with a function of the program's",
+    `function plugIn() { tally.setUnit("m"); } tally.use(plugIn); await show();`,
+    "1m",
+  ],
+  [
+    "on the workers themselves",
+    `const unit = "m".repeat(2), ready = perWorker(() => { tally.setUnit(unit); });
+     console.log(await one.map((n) => (ready.value, String(new tally.Amount(n)))).first());`,
+    "1mm",
+  ],
+])("a package is set up %s", async (_, body, expected) => {
+  expect(await run(body)).toEqual(printing(expected));
+});
+
+test("a package is set up by a function of another file", async () => {
+  const files = {
+    "units.ts": `import tally from "tally"; export function useMetres() { tally.setUnit("m"); }`,
+  };
+  const ending = await run(`import { useMetres } from "./units"; useMetres(); await show();`, files);
+  expect(ending).toEqual(printing("1m"));
+});
+
+test.each([
+  `const unit = "m".repeat(2); tally.setUnit(unit);`,
+  `if (Date.now()) tally.setUnit("m");`,
+  `function use(unit) { tally.setUnit(unit); } use("m");`,
+])("%s cannot be repeated, and is named", async (setup) => {
+  const { code, stderr } = await run(`${setup} await show();`);
+  expect(stderr).toMatch(/job\.ts:5 sets up the package tally.*perWorker/s);
+  expect(code).toBe(1);
+});
