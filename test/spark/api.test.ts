@@ -314,10 +314,8 @@ describe("files on a cluster", () => {
     expect(await hostsOf(jobs[0])).toEqual(Array(4).fill("127.0.0.1"));
   });
 
-  test("a scheme that Hadoop does not know is named", async () => {
-    await expect(sc.textFile("nowhere://store/a").count()).rejects.toThrow(
-      /nowhere:\/\/store\/a.*No FileSystem/,
-    );
+  test("a scheme that Hadoop does not know is named", () => {
+    expect(() => sc.textFile("nowhere://store/a")).toThrow(/nowhere:\/\/store\/a.*No FileSystem/);
   });
 
   test("a file that only the driver has seen gets advice", async () => {
