@@ -37,13 +37,13 @@ export function fusePush(
   sink: Sink,
   takesSamples: boolean,
 ): PushLoop {
-  const loop = loopFor([...rows, sink], takesSamples, () => loopSource(rows, sink, takesSamples));
-  return (chunk) => loop(chunk, task, rows, sink) === true;
+  const loopOver = loopsFor(rows, sink, takesSamples);
+  return (chunk) => loopOver(chunk)(chunk, task, rows, sink) === true;
 }
 
 export function fusePull(task: Task, rows: readonly RowOperator[], takesSamples: boolean): PullLoop {
-  const loop = loopFor(rows, takesSamples, () => loopSource(rows, undefined, takesSamples));
-  return (chunk) => loop(chunk, task, rows) as Iterable<unknown>;
+  const loopOver = loopsFor(rows, undefined, takesSamples);
+  return (chunk) => loopOver(chunk)(chunk, task, rows) as Iterable<unknown>;
 }
 
 type Loop = (chunk: Iterable<unknown>, task: Task, rows: readonly RowOperator[], sink?: Sink) => unknown;
@@ -51,28 +51,52 @@ type Loop = (chunk: Iterable<unknown>, task: Task, rows: readonly RowOperator[],
 /** Later tasks, and later rounds of a loop in the job, find their code already optimised. */
 const loops = new RecentMap<string, Loop>(1024);
 
-function loopFor(steps: readonly (RowOperator | Sink)[], takesSamples: boolean, source: () => string): Loop {
-  const key = `${takesSamples} ${steps.map(({ kind, place }) => `${kind}:${place.closure}`).join(" ")}`;
-  return loops.obtain(key, () => compile(`return ${source()}`, { notAPair, notIterable, unawaited }));
+/** Gives the loop for a chunk. An array gets one that counts through it, which is faster than an iterator. */
+function loopsFor(
+  rows: readonly RowOperator[],
+  sink: Sink | undefined,
+  takesSamples: boolean,
+): (chunk: Iterable<unknown>) => Loop {
+  const steps = (sink ? [...rows, sink] : rows).map(({ kind, place }) => `${kind}:${place.closure}`).join(" ");
+  const loopOver = (chunks: keyof typeof HEADS): Loop =>
+    loops.obtain(`${chunks} ${takesSamples} ${steps}`, () => {
+      const source = loopSource(HEADS[chunks], rows, sink, takesSamples);
+      return compile(`return ${source}`, { notAPair, notIterable, unawaited });
+    });
+  let overArrays: Loop | undefined;
+  let overIterables: Loop | undefined;
+  return (chunk) =>
+    Array.isArray(chunk) ? (overArrays ??= loopOver("arrays")) : (overIterables ??= loopOver("iterables"));
 }
 
-function loopSource(rows: readonly RowOperator[], sink: Sink | undefined, takesSamples: boolean): string {
+const HEADS = {
+  arrays: "for (let at = 0; at < chunk.length; at++) { const record0 = chunk[at];",
+  iterables: "for (const record0 of chunk) {",
+};
+
+function loopSource(
+  head: string,
+  rows: readonly RowOperator[],
+  sink: Sink | undefined,
+  takesSamples: boolean,
+): string {
   const end = rows.length;
-  const innermost = sink ? SINKS[sink.kind](names(end)) : `yield record${end};`;
-  const body = rows.reduceRight((rest, { kind }, index) => {
-    const sampling = kind === "count" && takesSamples ? `place${index}.sample(record${index});` : "";
-    return sampling + ROWS[kind](names(index), rest);
+  const innermost = sink ? SINKS[sink.kind](names(sink, end)) : `yield record${end};`;
+  const body = rows.reduceRight((rest, row, index) => {
+    const sampling = row.kind === "count" && takesSamples ? `place${index}.sample(record${index});` : "";
+    return sampling + ROWS[row.kind](names(row, index), rest);
   }, innermost);
   return `function${sink ? "" : "*"} (chunk, task, rows, sink) {
     ${rows.map((_, index) => `const { f: f${index}, place: place${index} } = rows[${index}];`).join("\n")}
     ${sink ? `const { f: f${end}, place: place${end}, state } = sink;` : ""}
-    for (const record0 of chunk) { ${body} }
+    ${head} ${body} }
   }`;
 }
 
 /** The variables of one step in the generated loop. */
 interface Names {
-  readonly f: string;
+  /** The expression that calls the step's function. */
+  readonly f: (args: string) => string;
   readonly place: string;
   readonly record: string;
   readonly result: string;
@@ -80,9 +104,16 @@ interface Names {
   readonly next: string;
 }
 
-function names(step: number): Names {
+/**
+ * When V8 inlines a loop into a `try`, it may move what was computed before the loop into it, to be done
+ * again in every round. It does not inline through `call`.
+ */
+const HAS_LOOP = /\b(for|while)\b/;
+
+function names(operator: RowOperator | Sink, step: number): Names {
+  const staysApart = "f" in operator && HAS_LOOP.test(Function.prototype.toString.call(operator.f));
   return {
-    f: `f${step}`,
+    f: (args) => (staysApart ? `f${step}.call(undefined, ${args})` : `f${step}(${args})`),
     place: `place${step}`,
     record: `record${step}`,
     result: `result${step}`,
@@ -90,7 +121,6 @@ function names(step: number): Names {
   };
 }
 
-/** A `try` that never catches costs nothing in optimised code. */
 const guarded = ({ place, record }: Names, statements: string): string =>
   `try { ${statements} } catch (error) { throw task.blame(error, ${place}, ${record}); }`;
 
@@ -101,7 +131,7 @@ const checkPair = ({ record }: Names): string =>
 function call(step: Names, of: "record" | "value"): string {
   const { f, record, result } = step;
   const invocation =
-    of === "value" ? `${checkPair(step)} ${result} = ${f}(${record}[1]);` : `${result} = ${f}(${record});`;
+    of === "value" ? `${checkPair(step)} ${result} = ${f(`${record}[1]`)};` : `${result} = ${f(record)};`;
   return `let ${result}; ${guarded(step, `${invocation} if (${result} instanceof Promise) throw unawaited(${result});`)}`;
 }
 
@@ -131,9 +161,9 @@ const ROWS: Record<RowOperator["kind"], (step: Names, rest: string) => string> =
 };
 
 const SINKS: Record<Sink["kind"], (step: Names) => string> = {
-  records: (step) => guarded(step, `if (${step.f}(${step.record}) === true) return true;`),
-  pairs: (step) => guarded(step, `${checkPair(step)} ${step.f}(${step.record}[0], ${step.record}[1]);`),
-  fold: (step) => guarded(step, `state.value = ${step.f}(state.value, ${step.record});`),
+  records: (step) => guarded(step, `if (${step.f(step.record)} === true) return true;`),
+  pairs: (step) => guarded(step, `${checkPair(step)} ${step.f(`${step.record}[0], ${step.record}[1]`)};`),
+  fold: (step) => guarded(step, `state.value = ${step.f(`state.value, task.keep(${step.record})`)};`),
   // A function may change its first argument, so an object from upstream is copied before it can become that.
   combine: (step) =>
     guarded(
@@ -144,9 +174,9 @@ const SINKS: Record<Sink["kind"], (step: Names) => string> = {
       if (id === values.length) {
         values.push(state.create(typeof value === "object" ? state.own(value) : value));
       } else if (typeof value !== "object") {
-        values[id] = ${step.f}(values[id], value);
+        values[id] = ${step.f("values[id], value")};
       } else {
-        const combined = ${step.f}(values[id], (value = task.keep(value)));
+        const combined = ${step.f("values[id], (value = task.keep(value))")};
         values[id] = combined === value ? state.own(value) : combined;
       }
       if (--state.untilCheck === 0) state.checkMemory(id, value);`,
