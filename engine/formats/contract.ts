@@ -72,7 +72,9 @@ export interface PartWriter {
 export interface PendingOutput {
   /** The folder that holds the unfinished work. */
   readonly staging: string;
+  /** Gives all the parts the same columns, in the formats that have them. It comes before `commit`. */
+  align(parts: readonly string[]): Promise<void>;
   /** Publishes one finished file for each partition, in order, as `part-00000` and so on. */
-  commit(parts: readonly string[]): Promise<void>;
+  commit(parts: readonly string[]): void;
   abort(): void;
 }

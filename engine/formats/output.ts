@@ -30,9 +30,8 @@ export function beginOutput(fs: FileSystem, path: string, spec: WriteSpec): Pend
     fs.remove(staging);
   }
 
-  async function commit(parts: readonly string[]): Promise<void> {
+  function commit(parts: readonly string[]): void {
     try {
-      await alignParts(fs, parts, spec);
       const digits = Math.max(5, String(parts.length - 1).length);
       parts.forEach((part, index) => {
         fs.rename(
@@ -51,7 +50,7 @@ export function beginOutput(fs: FileSystem, path: string, spec: WriteSpec): Pend
     }
   }
 
-  return { staging, commit, abort };
+  return { staging, align: (parts) => alignParts(fs, parts, spec), commit, abort };
 }
 
 /** Parts and the marker, Hadoop's checksums of them, and what file managers leave in a folder that they show. */

@@ -18,6 +18,7 @@ export async function save(job: Job, folder: PathOrUrl, spec: WriteSpec): Promis
   try {
     hold(true);
     parts = await job.run<string>({ name: "save", snapshot, parameters: output.staging });
+    await output.align(parts);
   } catch (error) {
     output.abort();
     throw error;
@@ -26,5 +27,5 @@ export async function save(job: Job, folder: PathOrUrl, spec: WriteSpec): Promis
     cancelAtExit();
     hold(false);
   }
-  await output.commit(parts);
+  output.commit(parts);
 }

@@ -41,7 +41,7 @@ test("a file that the folder gains while the job runs is not lost", async () => 
   const folder = await save("text", [["old"]]);
   const output = begin(folder, OVERWRITE);
   writeFileSync(`${folder}/notes.txt`, "mine");
-  await expect(output.commit([])).rejects.toThrow("it holds notes.txt");
+  expect(() => output.commit([])).toThrow("it holds notes.txt");
   expect(contentsOf(folder)).toEqual({ "part-00000": "old\n", _SUCCESS: "", "notes.txt": "mine" });
   expect(siblingsOf(folder)).toEqual(["out"]);
 });
@@ -51,7 +51,7 @@ test("of two saves to one new folder, neither disturbs the other, and the later 
   const slower = begin(folder);
   await save("text", [["first"]], {}, folder);
   expect(existsSync(slower.staging)).toBe(true);
-  await expect(slower.commit([])).rejects.toThrow("it already exists");
+  expect(() => slower.commit([])).toThrow("it already exists");
   expect(await read("text", folder)).toEqual(["first"]);
 });
 
@@ -102,7 +102,7 @@ describe.skipIf(process.platform === "win32")("in another process", () => {
     openPart(fs, output.staging + "/attempt", spec).then(async (part) => {
       part.write("new".padEnd(100_000));
       await part.finish();
-      await output.commit([output.staging + "/attempt"]);
+      output.commit([output.staging + "/attempt"]);
     }).finally(() => output.abort());`;
   buildSync({
     stdin: { contents, resolveDir: "." },

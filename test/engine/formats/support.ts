@@ -80,7 +80,8 @@ export async function save(
       for (const record of records) writer.write(record);
       await writer.finish();
     }
-    await output.commit(parts);
+    await output.align(parts);
+    output.commit(parts);
   } catch (error) {
     writer?.abandon();
     output.abort();
