@@ -1,9 +1,9 @@
-import { availableParallelism, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import type { BackendOptions } from "../backend";
 import { StagelightError } from "../errors";
-import { defaultMemory } from "../local/budget";
+import { defaultMemory, defaultThreads } from "../local/budget";
 import { OVERRIDES } from "../plan/events";
 import { preview } from "../records/preview";
 
@@ -49,7 +49,7 @@ export function settleOptions(options: ContextOptions): Omit<BackendOptions, "cl
 export function localThreads(master: string): number | undefined {
   if (!master.startsWith("local")) return undefined;
   const count = master === "local" ? "1" : /^local\[(\*|\d+)\]$/.exec(master)?.[1];
-  const threads = count === "*" ? availableParallelism() : Number(count);
+  const threads = count === "*" ? defaultThreads() : Number(count);
   if (threads >= 1 && threads <= MOST_THREADS) return threads;
   throw new StagelightError(
     `The master ${preview(master)} should be "local[*]", or "local[N]" with N from 1 to ${MOST_THREADS}.`,

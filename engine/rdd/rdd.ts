@@ -17,7 +17,7 @@ import { StorageLevel } from "./storage-level";
 import type { Partition, Records } from "./types";
 
 // Declared apart from the class, so that a subclass may make each a field or a getter.
-// eslint-disable-next-line @typescript-eslint/no-unsafe-declaration-merging, @typescript-eslint/no-unused-vars
+// eslint-disable-next-line @typescript-eslint/no-unused-vars
 export interface RDD<out T> {
   /** How keys are spread over the partitions, if that is known. Operations by key that want it need no shuffle. */
   readonly partitioner: Partitioner | undefined;
@@ -145,7 +145,7 @@ export abstract class RDD<out T> extends PairTransformations<T> {
    * @example String(counts) // "RDD[3] reduceByKey at job.ts:7"
    */
   override toString(): string {
-    if (!isRdd(this)) return super.toString();
+    if (!isRdd(this)) return this.constructor.name;
     const { id, name, label, site } = nodeOf(this);
     const place = site();
     const words = [
