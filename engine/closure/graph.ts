@@ -130,7 +130,7 @@ export interface ClassDefinition {
   readonly variables: readonly string[];
   /** The variables that computed member names need. */
   readonly early: readonly string[];
-  /** A package's prototype; or the parent prototype, the parent class and the values of `early`. */
+  /** A package's prototype and class; or the parent prototype, the parent class and the values of `early`. */
   readonly head: Graph;
   readonly imported: boolean;
   /** Why its instances cannot be records, if they cannot. */

@@ -1,4 +1,4 @@
-// Small questions about values that both sides ask, none of which runs the user's code.
+// Small questions about values that both sides ask, which run none of the user's code unless they say so.
 import { types } from "node:util";
 
 // eslint-disable-next-line @typescript-eslint/no-unsafe-function-type -- classes and functions alike
@@ -70,4 +70,12 @@ export function remember<K, V>(
   let value = table.get(key);
   if (value === undefined) table.set(key, (value = make()));
   return value;
+}
+
+/** Reads a path of members, through getters too. */
+export function follow(root: unknown, path: readonly string[]): unknown {
+  return path.reduce(
+    (holder, key): unknown => (isObject(holder) ? Reflect.get(holder, key) : undefined),
+    root,
+  );
 }

@@ -141,7 +141,8 @@ function scratchOf(length: number): Buffer {
 function decodeOthers(bytes: Uint8Array, classes: ClassTable): unknown[] {
   // Decoded byte arrays are views of their input, which must not be the cache's own memory.
   const [others, repairs] = deserialize(Buffer.from(new Uint8Array(bytes).buffer)) as [unknown[], Repair[]];
-  for (const [target, classId, fields] of repairs) {
+  for (const [target, classId, fields, holdsItsClass] of repairs) {
+    if (holdsItsClass) setField(target, "constructor", classes.constructorOf(classId!));
     for (const name in fields) setField(target, name, fields[name]);
     if (classId !== undefined)
       Object.setPrototypeOf(target, classId === null ? null : classes.prototypeOf(classId));

@@ -4,7 +4,12 @@ import type { ClassTable } from "./classes";
 import { preview } from "./preview";
 
 /** An object that V8's serializer would not bring back whole, with its class's number (or `null` for no prototype). */
-export type Repair = [target: object, classId: number | null | undefined, fields: Fields | undefined];
+export type Repair = [
+  target: object,
+  classId: number | null | undefined,
+  fields: Fields | undefined,
+  holdsItsClass: boolean,
+];
 
 type Fields = Record<string, unknown>;
 
@@ -91,15 +96,22 @@ class DeepCopy {
     const copy: object = builtIn ?? (Array.isArray(value) ? [] : {});
     this.copies.set(value, copy);
 
-    if (Array.isArray(value)) this.copyElements(value, copy as unknown[]);
+    const holdsItsClass =
+      typeof classId === "number" &&
+      Object.hasOwn(value, "constructor") &&
+      value.constructor === this.classes.constructorOf(classId);
+    // The serializer takes no function, so the field keeps its place empty until the repair.
+    if (holdsItsClass) this.copyFields({ ...value, constructor: undefined }, copy);
+    else if (Array.isArray(value)) this.copyElements(value, copy as unknown[]);
     else if (!ArrayBuffer.isView(value) && !types.isBoxedPrimitive(value)) this.copyFields(value, copy);
+    if (holdsItsClass && !this.repairs) copy.constructor = value.constructor;
     if (builtIn) this.copyMembers(value, builtIn);
 
     if (classId !== undefined) Object.setPrototypeOf(copy, prototype);
     const hasFields =
       builtIn && !ArrayBuffer.isView(copy) && !types.isBoxedPrimitive(copy) && Object.keys(copy).length > 0;
     if (classId !== undefined || hasFields)
-      this.repairs?.push([copy, classId, hasFields ? { ...copy } : undefined]);
+      this.repairs?.push([copy, classId, hasFields ? { ...copy } : undefined, holdsItsClass]);
     return copy;
   }
 

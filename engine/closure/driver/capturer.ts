@@ -2,11 +2,11 @@
 import { PermanentError, StagelightError } from "../../errors";
 import type { ClassTable } from "../../records/classes";
 import type { Capturer, Library, Shipped, Snapshot, Travelling } from "../contract";
-import { encode, type ClassDefinition, type Slot } from "../graph";
-import { prototypeOf } from "../values";
+import { encode, type Address, type ClassDefinition, type Slot } from "../graph";
+import { follow, prototypeOf } from "../values";
 import { Classes, type NumberedClass } from "./classes";
 import { digestOf } from "./digest";
-import { Exports } from "./exports";
+import { Exports, isPackage } from "./exports";
 import { codeOf } from "./functions";
 import { inspect, inspectingEachOnce } from "./inspector";
 import { readAgain, UNINITIALISED } from "./scopes";
@@ -22,6 +22,10 @@ class SnapshotTaker implements Capturer {
   readonly classes: ClassTable = {
     idOf: (prototype) => this.#recordIds.get(prototype) ?? this.#numberRecordClass(prototype),
     prototypeOf: (id) => this.#knowledge.classes.all[id]!.prototype,
+    constructorOf: (id) => {
+      const address = constructorAddress(this.#knowledge.classes.all[id]!);
+      return address && follow(this.#knowledge.exports.roots.get(address.module), address.path);
+    },
   };
   readonly #knowledge: Knowledge;
   readonly #recordIds = new Map<object, number>();
@@ -146,8 +150,16 @@ class SnapshotTaker implements Capturer {
   }
 }
 
-function headOf({ prototype, address, code }: NumberedClass, walk: Walk, start: Trail): Slot[] {
-  if (address) return [walk.add(walk.exported(address))];
+/** Where a package exports a class, which its prototype need not name. */
+function constructorAddress({ address }: NumberedClass): Address | undefined {
+  const isExported = address && isPackage(address) && address.path.at(-1) === "prototype";
+  return isExported ? { ...address, path: address.path.slice(0, -1) } : undefined;
+}
+
+function headOf(entry: NumberedClass, walk: Walk, start: Trail): Slot[] {
+  const { prototype, address, code } = entry;
+  if (address)
+    return [address, constructorAddress(entry)].map((each) => each && walk.add(walk.exported(each)));
   const trail = { ...start, captured: true };
   const parentPrototype = walk.slotOf(prototypeOf(prototype), trail);
   if (!code) return [parentPrototype];

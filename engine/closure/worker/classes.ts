@@ -31,6 +31,10 @@ export class WorkerClasses implements ClassTable {
     return this.get(id).prototype;
   }
 
+  constructorOf(id: number): unknown {
+    return this.#definitions[id]!.imported ? this.get(id).constructor : undefined;
+  }
+
   declare(definitions: readonly ClassDefinition[]): void {
     const first = this.#definitions.length;
     this.#definitions.push(...definitions);
@@ -49,7 +53,8 @@ export class WorkerClasses implements ClassTable {
     const [first, parent, ...earlyValues] = this.buildHead(definition);
     if (!code) {
       const prototype = (imported ? first : Object.create(first as object | null)) as object;
-      return { name, constructor: constructorOf(prototype), prototype, accessors: new Map() };
+      const constructor = (parent as AnyFunction | undefined) ?? constructorOf(prototype);
+      return { name, constructor, prototype, accessors: new Map() };
     }
     const values = new Map(variables.map((variable) => [variable, earlyValues[early.indexOf(variable)]]));
     const { fn, accessors } = compile({

@@ -7,7 +7,7 @@ import { compileFunction } from "node:vm";
 import { PermanentError } from "../../errors";
 import type { Library, LocateFile } from "../contract";
 import { IMPORT, type Address, type Graph, type Loader, type Setting, type Setup } from "../graph";
-import { isObject, ownValue, remember } from "../values";
+import { follow, isObject, ownValue, remember } from "../values";
 
 export class Modules {
   readonly #namespaces = new Map<string, unknown>();
@@ -69,13 +69,6 @@ export class Modules {
         return createRequire(this.locate(module))(this.locate(module));
     }
   }
-}
-
-function follow(root: unknown, path: readonly string[]): unknown {
-  return path.reduce(
-    (holder, key): unknown => (isObject(holder) ? Reflect.get(holder, key) : undefined),
-    root,
-  );
 }
 
 /** Only options that the package itself has are carried over. Others may mark work that was done on the driver. */

@@ -100,6 +100,7 @@ it.each([
     helpers: ["2", "8", "18", "32"],
     inner: 20,
     packages: "2.0€ true",
+    whole: 30,
     before: ["Small 1cm", "Small 2cm", "Large 3cm", "Large 4cm"],
     after: ["Small 1mm", "Small 2mm", "Large 3mm", "Large 4mm"],
     marker: [2, 4],

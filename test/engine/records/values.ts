@@ -19,6 +19,7 @@ export const classes: ClassTable = {
     return prototypes.indexOf(prototype);
   },
   prototypeOf: (id) => prototypes[id],
+  constructorOf: () => undefined,
 };
 
 /** Any code units, so also lone surrogates, with ASCII and Latin-1 text as likely. */
