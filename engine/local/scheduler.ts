@@ -74,7 +74,7 @@ export class Scheduler {
       const cancel = (): void => this.handle(() => this.fail(active, run.signal.reason));
       const settle = (): void => {
         run.signal.removeEventListener("abort", cancel);
-        if (active.failure) reject(active.failure.error as Error);
+        if (active.failure) reject(active.failure.error);
         else resolve(active.splitsRead);
       };
       const active: ActiveRun = {
