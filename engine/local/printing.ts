@@ -9,21 +9,30 @@ export interface Printed {
   readonly bytes: Uint8Array;
 }
 
-/** On a worker: sends all that it prints. `unprinted` counts the bytes that the driver has yet to write. */
-export function forwardPrinting(send: (printed: Printed) => void, unprinted: Int32Array): void {
+/** On a worker: gives `send` all that it prints. */
+export function interceptPrinting(send: (printed: Printed) => void): void {
   for (const stream of ["stdout", "stderr"] as const) {
     process[stream]._writev = (chunks: { chunk: string | Buffer; encoding: BufferEncoding }[], done) => {
       for (const { chunk, encoding } of chunks) {
         // A copy, because a small Buffer is a view of a pool, all of which would be sent.
-        const bytes = new Uint8Array(typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk);
-        Atomics.add(unprinted, 0, bytes.length);
-        send({ stream, bytes });
+        send({
+          stream,
+          bytes: new Uint8Array(typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk),
+        });
       }
-      for (let behind; (behind = Atomics.load(unprinted, 0)) > MOST_UNPRINTED_BYTES;)
-        Atomics.wait(unprinted, 0, behind);
       done();
     };
   }
+}
+
+/** Likewise, but keeps pace with the driver. `unprinted` counts the bytes that the driver has yet to write. */
+export function forwardPrinting(send: (printed: Printed) => void, unprinted: Int32Array): void {
+  interceptPrinting((printed) => {
+    Atomics.add(unprinted, 0, printed.bytes.length);
+    send(printed);
+    for (let behind; (behind = Atomics.load(unprinted, 0)) > MOST_UNPRINTED_BYTES;)
+      Atomics.wait(unprinted, 0, behind);
+  });
 }
 
 /** On the driver: writes what a worker sent. */

@@ -9,6 +9,7 @@ import type { FromWorker, LocalTask, ToWorker, WorkerSetup } from "./messages";
 import { PagePool } from "./page-pool";
 import { forwardPrinting } from "./printing";
 import { ThreadHost } from "./thread-host";
+import { hasLeftovers, NEVER_SETTLES } from "./thread-rules";
 
 export function serveTasks(library: Library): void {
   const port = parentPort!;
@@ -65,10 +66,3 @@ export function serveTasks(library: Library): void {
   watchChildProcesses((pid, isRunning) => send({ type: "process", pid, isRunning }));
   whenValueOpens(() => Atomics.store(openValues, 0, 1));
 }
-
-/** While the port is not referenced, only the work of callbacks is listed. */
-function hasLeftovers(): boolean {
-  return process.getActiveResourcesInfo().length > 0;
-}
-
-const NEVER_SETTLES = "A callback's promise never settles: nothing is left that could resolve or reject it.";

@@ -8,6 +8,7 @@ import type { TaskFailure } from "../task/program";
 import type { FromWorker, LastWords, LocalTask, TaskEnd, ToWorker, WorkerSetup } from "./messages";
 import type { SharedPages } from "./page-pool";
 import { print } from "./printing";
+import { CLOSING_MS, outOfHeap, threadLimits, within } from "./thread-rules";
 
 export interface ThreadOptions {
   readonly pages: SharedPages;
@@ -15,12 +16,6 @@ export interface ThreadOptions {
   readonly classes: ClassTable;
 }
 
-/** Records are made and dropped by the million, and with this much room few of them survive a collection. */
-const YOUNG_GENERATION_MB = 96;
-/** A chain of operators is opened by recursion, so this allows some hundred thousand of them. */
-const STACK_MB = 64;
-/** How long a thread that is told to stop has to close its `perWorker` values. One in a loop never does. */
-const CLOSING_MS = 800;
 /** A thread that is blocked in a system call cannot be ended; after this long, its task counts as stopped anyway. */
 const KILLING_MS = 500;
 
@@ -52,11 +47,7 @@ export class Thread {
       execArgv: [],
       argv: process.argv.slice(2),
       env: SHARE_ENV,
-      resourceLimits: {
-        maxYoungGenerationSizeMb: YOUNG_GENERATION_MB,
-        maxOldGenerationSizeMb: Math.ceil(options.heapBytes / 2 ** 20),
-        stackSizeMb: STACK_MB,
-      },
+      resourceLimits: threadLimits(options.heapBytes),
     });
     this.worker.on("message", (message: FromWorker) => this.receive(message));
     this.worker.on("error", (error: Error) => (this.crash ??= error));
@@ -164,21 +155,12 @@ export class Thread {
 
   private failureOfCrash(): TaskFailure {
     const { crash = new StagelightError("A worker thread exited.") } = this;
-    const megabytes = Math.round(this.options.heapBytes / 2 ** 20);
-    const outOfMemory =
-      `A task ran out of its ${megabytes} MB of heap. A callback may be holding a whole partition; ` +
-      `use more partitions, keep less, or raise the memory option, which the heap grows with.`;
     const isOutOfMemory = (crash as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY";
+    const error = isOutOfMemory ? new StagelightError(outOfHeap(this.options.heapBytes)) : crash;
     return {
-      error: describeError(isOutOfMemory ? new StagelightError(outOfMemory) : crash, this.options.classes),
+      error: describeError(error, this.options.classes),
       isPermanent: false,
       partition: this.task?.partition ?? 0,
     };
   }
-}
-
-function within(milliseconds: number, work: Promise<unknown>): Promise<unknown> {
-  let timer: NodeJS.Timeout;
-  const timeout = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)));
-  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

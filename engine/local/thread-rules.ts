@@ -1,0 +1,40 @@
+// What holds for every thread that runs tasks, on this machine or on Spark.
+import type { ResourceLimits } from "node:worker_threads";
+
+/** Records are made and dropped by the million, and with this much room few of them survive a collection. */
+const YOUNG_GENERATION_MB = 96;
+/** A chain of operators is opened by recursion, so this allows some hundred thousand of them. */
+const STACK_MB = 64;
+
+/** How long a thread that is told to stop has to close its `perWorker` values. One in a loop never does. */
+export const CLOSING_MS = 800;
+
+export const NEVER_SETTLES =
+  "A callback's promise never settles: nothing is left that could resolve or reject it.";
+
+export function threadLimits(heapBytes: number): ResourceLimits {
+  return {
+    maxYoungGenerationSizeMb: YOUNG_GENERATION_MB,
+    maxOldGenerationSizeMb: Math.ceil(heapBytes / 2 ** 20),
+    stackSizeMb: STACK_MB,
+  };
+}
+
+export function outOfHeap(heapBytes: number): string {
+  return (
+    `A task ran out of its ${Math.ceil(heapBytes / 2 ** 20)} MB of heap. A callback may be holding a whole partition; ` +
+    `use more partitions, keep less, or raise the memory option, which the heap grows with.`
+  );
+}
+
+/** Whether callbacks have timers, requests or connections going. The thread's own port must not be referenced. */
+export function hasLeftovers(): boolean {
+  return process.getActiveResourcesInfo().length > 0;
+}
+
+/** Waits for `work`, but no longer than this. */
+export function within(milliseconds: number, work: Promise<unknown>): Promise<unknown> {
+  let timer: NodeJS.Timeout;
+  const timeout = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)));
+  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
+}
