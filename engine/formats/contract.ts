@@ -45,6 +45,8 @@ export interface Split {
   readonly end: number;
   /** What folders such as `year=2024` add to each Parquet record. */
   readonly folderFields?: FolderFields;
+  /** The CSV file whose header gives the names of the columns their spelling, if it is another one. */
+  readonly model?: FileStatus;
 }
 
 export type FolderFields = Readonly<Record<string, string | number | null>>;

@@ -1,4 +1,5 @@
 import type { FileSystem, ReadTally, RecordChunks, Split } from "./contract";
+import { readModel, type Model } from "./csv/model";
 import { readCsv } from "./csv/read";
 import { InputFile } from "./input";
 import { readJson } from "./json/read";
@@ -20,7 +21,7 @@ export function readSplits(
     : readText(fs, splits, spec, tally);
 }
 
-const TEXT_READERS = { text: readLines, wholeText: readWholeText, json: readJson, csv: readCsv };
+const TEXT_READERS = { text: readLines, wholeText: readWholeText, json: readJson };
 
 function* readText(
   fs: FileSystem,
@@ -28,12 +29,15 @@ function* readText(
   { format, options }: Exclude<ReadSpec, { format: "parquet" }>,
   tally: ReadTally,
 ): Generator<unknown[]> {
+  let model: Model | undefined;
   for (const split of splits) {
+    model ??= split.model && readModel(fs, split.model, options);
     const input = new InputFile(fs, split.file);
     try {
-      for (const records of TEXT_READERS[format](new TextFile(input, options, tally), split, options)) {
-        if (records.length > 0) yield records;
-      }
+      const file = new TextFile(input, options, tally);
+      const chunks =
+        format === "csv" ? readCsv(file, split, options, model) : TEXT_READERS[format](file, split);
+      for (const records of chunks) if (records.length > 0) yield records;
     } finally {
       input.close();
     }

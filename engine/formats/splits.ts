@@ -1,5 +1,5 @@
 import { PermanentError } from "../errors";
-import type { FileStatus, FileSystem, FolderFields, Split } from "./contract";
+import type { FileStatus, FileSystem, Split } from "./contract";
 import { KB, MB } from "./limits";
 import { listFiles } from "./listing";
 import type { ReadSpec } from "./options";
@@ -20,11 +20,14 @@ export function planSplits(
   spec: ReadSpec,
   parallelism: number,
 ): Split[][] {
-  const inputs = paths.flatMap((path): Input[] => {
+  const listed = paths.flatMap((path): Input[] => {
     const files = listFiles(fs, path);
     const fields = spec.format === "parquet" ? folderFieldsOf(path, files) : [];
     return files.map((file, index) => ({ ...weigh(file, spec), folderFields: fields[index] }));
   });
+  const isNamedByHeader = spec.format === "csv" && !spec.options.columns && spec.options.header !== false;
+  const model = isNamedByHeader ? listed.find(({ file }) => file.size > 0)?.file : undefined;
+  const inputs = listed.map((input) => (model && input.file !== model ? { ...input, model } : input));
   const weight = sum(inputs.map((input) => input.weight));
   const fewest = Math.ceil(weight / MAX_PARTITION_WEIGHT);
   const { minPartitions } = spec.options;
@@ -34,9 +37,7 @@ export function planSplits(
   return pack(inputs, Math.min(wholeWaves, Math.ceil(weight / MIN_PARTITION_WEIGHT)), 1);
 }
 
-interface Input {
-  readonly file: FileStatus;
-  readonly folderFields?: FolderFields;
+interface Input extends Omit<Split, "start" | "end"> {
   readonly weight: number;
   /** How many pieces it can be cut into: one for each byte, or one in all. */
   readonly grains: number;
@@ -65,7 +66,7 @@ function pack(inputs: readonly Input[], count: number, least: number): Split[][]
   let current: Split[] = [];
   let room = 0;
 
-  for (const { file, folderFields, weight, grains } of inputs) {
+  for (const { weight, grains, ...whole } of inputs) {
     const grainWeight = weight / grains;
     for (let start = 0; start < grains;) {
       const isFull = room < grainWeight / 2 && partitions.length < count;
@@ -76,7 +77,7 @@ function pack(inputs: readonly Input[], count: number, least: number): Split[][]
       const fitting = partitions.length < count ? Math.round(room / grainWeight) : Infinity;
       const spare = grainsLeft - (least - partitions.length);
       const taken = Math.max(1, Math.min(grains - start, fitting, spare));
-      current.push({ file, folderFields, start, end: start + taken === grains ? file.size : start + taken });
+      current.push({ ...whole, start, end: start + taken === grains ? whole.file.size : start + taken });
       start += taken;
       grainsLeft -= taken;
       room -= taken * grainWeight;

@@ -40,7 +40,8 @@ export function findHeaderByShape(rows: readonly Row[], delimiter: string): Row 
   const above = filled.slice(0, filled.indexOf(candidate));
   const areTitles = above.every((row) => filledCount(row) === 1 || row.cells[0]?.startsWith("#"));
   const isSetOff = rows[rows.indexOf(candidate) - 1]?.isBlank === true;
-  if (areTitles && isSetOff && isDistinct(candidate)) return candidate;
+  const areNotes = above.length > 1 && above.every((row) => row.cells.length < candidate.cells.length);
+  if ((areTitles || areNotes) && isSetOff && isDistinct(candidate)) return candidate;
   if (!looksLikeNames(candidate)) return areTitles ? undefined : first;
 
   const headsNumbers = isNamesOverNumbers(candidate, filled.slice(above.length + 1));

@@ -5,6 +5,7 @@ import type { TextFile } from "../text/file";
 import { countLineEnds } from "../text/read";
 import { isInQuotesAt } from "./boundary";
 import { readLayout } from "./layout";
+import type { Model } from "./model";
 import { Misfit, RecordMaker } from "./records";
 import { lineOf, RowScanner, scanRows, type Row } from "./rows";
 import { isTotalsRow } from "./totals";
@@ -12,12 +13,17 @@ import { isTotalsRow } from "./totals";
 const SKIP_ADVICE = 'Remove it, or leave it out with { onMalformed: "skip" }.';
 
 /** The records of the rows that start within a split. */
-export function* readCsv(file: TextFile, split: Split, options: CsvOptions): Generator<unknown[]> {
+export function* readCsv(
+  file: TextFile,
+  split: Split,
+  options: CsvOptions,
+  model?: Model,
+): Generator<unknown[]> {
   const layout = readLayout(file, options);
   if (!layout) return;
   const { dialect, header, tableStart } = layout;
   if (header?.flaw) throw flawError(file, header);
-  const maker = new RecordMaker(file, layout, options);
+  const maker = new RecordMaker(file, layout, options, model);
   const mayHaveExtraRows = !isSavedPart(file.path);
 
   const lines = file.linesOf(split);

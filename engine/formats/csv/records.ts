@@ -5,6 +5,7 @@ import type { TextFile } from "../text/file";
 import { marksShownBy, toBoolean, toNumber, type NumberStyle } from "./cells";
 import { columnsNamed, usualCellCount } from "./header";
 import type { Layout } from "./layout";
+import { respell, type Model } from "./model";
 import { lineOf } from "./rows";
 
 /** Why a row gives no record. It is no `Error`, whose stack would make skipping slow. */
@@ -44,8 +45,9 @@ export class RecordMaker {
     private readonly file: TextFile,
     private readonly layout: Layout,
     private readonly options: CsvOptions,
+    model?: Model,
   ) {
-    this.names = this.columnNames();
+    this.names = model && !isSavedPart(file.path) ? this.namesLike(model) : this.columnNames();
     this.fields = options.columns ? this.pickedFields(options.columns) : this.allFields();
     this.template = Object.fromEntries(this.fields.map(({ name }) => [name, null]));
     const taken = new Set(this.fields.map((field) => field.column));
@@ -103,6 +105,17 @@ export class RecordMaker {
     const given = Object.keys(this.options.columns ?? {});
     const length = Math.max(given.length, usualCellCount(sample));
     return Array.from({ length }, (_, column) => given[column] ?? `_c${column}`);
+  }
+
+  private namesLike(model: Model): string[] {
+    const names = this.columnNames();
+    return (
+      respell(names, model) ??
+      this.fail(
+        `${show(names.join(this.layout.dialect.delimiter))} has none of the columns of ${model.path}. ` +
+          "Give this file its header, or read it apart.",
+      )
+    );
   }
 
   private pickedFields(columns: CsvColumns): Field[] {

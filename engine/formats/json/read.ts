@@ -23,9 +23,11 @@ function* readJsonLines(file: TextFile, split: Split): Generator<unknown[]> {
     const parse: (line: string) => unknown = mayHoldBigInteger(text) ? parseExactly : JSON.parse;
     const records: unknown[] = [];
     splitLines(text).forEach((line, index) => {
-      if (line.trimStart() === "") return;
+      // This also drops the byte-order marks of files that were joined end to end.
+      const json = line.trimStart();
+      if (json === "") return;
       try {
-        records.push(parse(line));
+        records.push(parse(json));
       } catch (error) {
         file.reject(() => notJson(file, file.lineAt(offset) + index, error));
       }
@@ -80,5 +82,6 @@ function isJson(text: string): boolean {
 
 function notJson(file: TextFile, line: number, error: unknown): Error {
   const advice = 'Mend it, or leave such records out with { onMalformed: "skip" }.';
-  return file.error(line, `the record is not valid JSON (${messageOf(error)}). ${advice}`);
+  const cause = messageOf(error).replace(/\s+/g, " ");
+  return file.error(line, `the record is not valid JSON (${cause}). ${advice}`);
 }

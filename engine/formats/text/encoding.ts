@@ -1,5 +1,3 @@
-import { isAscii, isUtf8, transcode } from "node:buffer";
-
 /** An encoding: how its bytes become text, and where lines end in them. LF, CR LF and CR each end a line. */
 export class Encoding {
   readonly name: string;
@@ -18,11 +16,10 @@ export class Encoding {
 
   /** The text of whole lines, or `undefined` if they are not valid. */
   decode(bytes: Buffer): string | undefined {
-    if (this.name === "utf-8") return decodeUtf8(bytes);
     const decoder = new TextDecoder(this.name, { fatal: true, ignoreBOM: true });
     try {
-      // Unless it streams, Node's decoder takes windows-1252 for Latin-1, and loses the euro sign.
-      return decoder.decode(bytes, { stream: true }) + decoder.decode();
+      // Streaming is slower, but without it Node takes windows-1252 for Latin-1, and loses the euro sign.
+      return decoder.decode(bytes, { stream: this.name === "windows-1252" });
     } catch {
       return undefined;
     }
@@ -51,10 +48,4 @@ export class Encoding {
   private unitsOf(bytes: Buffer): Uint8Array | Uint16Array {
     return this.width === 1 ? bytes : new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length >> 1);
   }
-}
-
-/** The same text as `TextDecoder` gives. On Node 20, that is a few times slower once a block has any accent. */
-function decodeUtf8(bytes: Buffer): string | undefined {
-  if (isAscii(bytes)) return bytes.toString("latin1");
-  return isUtf8(bytes) ? transcode(bytes, "utf8", "utf16le").toString("utf16le") : undefined;
 }

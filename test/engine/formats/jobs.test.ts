@@ -78,3 +78,28 @@ test("String, Number and Boolean as CSV columns mean those types", async () => {
   const rows = sc.csvFile(fileWith("a;b;c\n;1,5;false\n"), { columns });
   expect(await rows.collect()).toEqual([{ a: "", b: 1.5, c: false }]);
 });
+
+test("several CSV files give the names of the first, and one that has none of them is refused", async () => {
+  const folder = folderWith({ a: "", b: "id,Name\n1,x\n", c: " NAME;ID;note\ny;2;z\n", d: "3,x\n4,y\n" });
+  expect(await sc.csvFile(`${folder}/[abc]`, { minPartitions: 5 }).collect()).toEqual([
+    { id: "1", Name: "x" },
+    { id: "2", Name: "y", note: "z" },
+  ]);
+  await expect(sc.csvFile(folder).count()).rejects.toThrow(
+    `${folder}/d, line 1: "3,x" has none of the columns of ${folder}/b`,
+  );
+});
+
+test("notes may stand above a header of years", async () => {
+  const path = fileWith(
+    "Source,Census,\n\nUpdated,2024-06-28,\n\nCountry,Code,1960,\nAruba,ABW,5,\nChad,TCD,7,\nPeru,PER,9,\n",
+  );
+  expect(await sc.csvFile(path).first()).toEqual({ Country: "Aruba", Code: "ABW", 1960: "5" });
+});
+
+test("JSON Lines that were joined with their byte-order marks are read whole", async () => {
+  expect(await sc.jsonFile(fileWith('\ufeff{"a":1}\n\ufeff{"a":2}\n')).collect()).toEqual([
+    { a: 1 },
+    { a: 2 },
+  ]);
+});
