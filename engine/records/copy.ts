@@ -63,11 +63,23 @@ export function hasOnlyFields(value: object): boolean {
 /** Most records are tuples or objects of primitives, which need no bookkeeping. */
 function copyFlat(record: object): object | undefined {
   if (Array.isArray(record)) {
-    return isPlainArray(record) && record.every(isPrimitive) ? (record.slice() as unknown[]) : undefined;
+    if (!isPlainArray(record) || !record.every(isPrimitive)) return undefined;
+    return copyNumbers(record) ?? (record.slice() as unknown[]);
   }
   if (Object.getPrototypeOf(record) !== Object.prototype) return undefined;
   for (const name in record) if (!isPrimitive((record as Fields)[name])) return undefined;
   return { ...record };
+}
+
+/** V8 boxes each number of a deserialized array, and of its slices. In an array built here they lie unboxed. */
+function copyNumbers(array: readonly unknown[]): number[] | undefined {
+  if (typeof array[0] !== "number") return undefined;
+  const numbers: number[] = [];
+  for (const element of array) {
+    if (typeof element !== "number") return undefined;
+    numbers.push(element);
+  }
+  return numbers;
 }
 
 class DeepCopy {

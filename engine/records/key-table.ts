@@ -1,27 +1,28 @@
 import type { ClassTable } from "./classes";
 import { copyRecord } from "./copy";
-import { avalanche, hashKey, keysEqual, stir } from "./keys";
+import { HASHED, KEY_BATCH, SLOT, spell, startOf, WHOLE, words } from "./key-words";
+import { keysEqual } from "./keys";
 
-/** A slot is the key's id plus one (0 marks it free), then three words that stand for the key. */
-const SLOT = 4;
 const INITIAL_SLOTS = 64;
-/** Three words hold twelve one-byte characters. Longer strings are also those that V8 makes by slicing. */
-const INLINE_CHARACTERS = 12;
-/** Third words that no inline string has, since its characters are never 0. */
-const NUMBER = 0x100;
-const HASHED = 0x200;
-
-const float = new Float64Array(1);
-const floatWords = new Int32Array(float.buffer);
+/** Whole numbers are looked up by index once they fill at least one in this many places up to the largest. */
+const SPARSEST_INDEX = 8;
+const NO_INDEX = new Int32Array(0);
 
 /**
  * Numbers keys 0, 1, 2… in order of first sight, comparing them by value. Numbers and short strings sit
- * whole in their slot, so that finding one touches a single cache line and no heap object.
+ * whole in their slot, so that finding one touches a single cache line and no heap object. Whole numbers
+ * that lie close together, as ids do, need no slot at all.
  */
 export class KeyTable {
   /** Indexed by id. */
   keys: unknown[] = [];
+  /** A slot is the key's id plus one (0 marks it free), then the key's three words. */
   private slots = new Int32Array(SLOT * INITIAL_SLOTS);
+  private usedSlots = 0;
+  /** The id plus one of each whole number below its length. Those keys are never in `slots`. */
+  private index = NO_INDEX;
+  private largestWhole = -1;
+  private readonly ids = new Int32Array(KEY_BATCH);
 
   constructor(private readonly classes: ClassTable) {}
 
@@ -31,52 +32,66 @@ export class KeyTable {
 
   /** The bytes that the table itself takes, without the keys. */
   get bytes(): number {
-    return this.slots.byteLength;
+    return this.slots.byteLength + this.index.byteLength;
   }
 
   /** The key's id. An unknown key gets the next id if `insert` is set, and -1 otherwise. */
   idOf(key: unknown, insert: boolean): number {
-    let a = 0;
-    let b = 0;
-    let c = HASHED;
-    if (typeof key === "number") {
-      // Adding 0 turns -0 into 0; every NaN becomes the same one.
-      float[0] = key === key ? key + 0 : NaN;
-      a = floatWords[0]!;
-      b = floatWords[1]!;
-      c = NUMBER;
-    } else if (typeof key === "string" && key.length <= INLINE_CHARACTERS) {
-      let outOfRange = 0;
-      c = 0;
-      for (let i = 0; i < key.length; i++) {
-        const code = key.charCodeAt(i);
-        outOfRange |= code | (code - 1);
-        const byte = code << (8 * (i & 3));
-        if (i < 4) a |= byte;
-        else if (i < 8) b |= byte;
-        else c |= byte;
-      }
-      if (outOfRange >>> 8 !== 0) c = HASHED;
-    }
-    if (c === HASHED) {
-      a = hashKey(key);
-      b = 0;
-    }
+    spell(key, 0);
+    return this.find(key, 0, insert);
+  }
 
-    const { slots } = this;
+  /**
+   * `idOf` for up to `KEY_BATCH` keys. In a table beyond the processor's cache this is several times faster
+   * than one key at a time. The result is valid only until the next call.
+   */
+  idsOf(keys: readonly unknown[], count: number, insert: boolean): Int32Array {
+    const { ids } = this;
+    for (let row = 0; row < count; row++) spell(keys[row], SLOT * row);
+    this.prefetch(count);
+    for (let row = 0; row < count; row++) ids[row] = this.find(keys[row], SLOT * row, insert);
+    return ids;
+  }
+
+  clear(): void {
+    this.keys = [];
+    this.slots = new Int32Array(SLOT * INITIAL_SLOTS);
+    this.usedSlots = 0;
+    this.index = NO_INDEX;
+    this.largestWhole = -1;
+  }
+
+  /** Nothing in this loop waits for what it reads, so the processor fetches many cache lines at once. */
+  private prefetch(count: number): void {
+    const { slots, index } = this;
     const mask = slots.length - 1;
-    for (let at = home(a, b, c) & mask; ; at = (at + SLOT) & mask) {
+    let read = 0;
+    for (let at = 0; at < SLOT * count; at += SLOT) {
+      const isIndexed = words[at + 3] === WHOLE && words[at + 1]! < index.length;
+      read ^= isIndexed ? index[words[at + 1]!]! : slots[words[at]! & mask]!;
+    }
+    // V8 would drop the reads if their result went nowhere.
+    this.ids[0] = read;
+  }
+
+  /** `spelling` is where the key lies in `words`. */
+  private find(key: unknown, spelling: number, insert: boolean): number {
+    const { slots, index } = this;
+    const a = words[spelling + 1]!;
+    const b = words[spelling + 2]!;
+    const c = words[spelling + 3]!;
+    if (c === WHOLE && a < index.length) {
+      if (index[a] === 0 && insert) index[a] = this.keys.push(key);
+      return index[a]! - 1;
+    }
+    const mask = slots.length - 1;
+    for (let at = words[spelling]! & mask; ; at = (at + SLOT) & mask) {
       const id = slots[at]! - 1;
       if (id < 0) return insert ? this.insert(key, at, a, b, c) : -1;
       if (slots[at + 1] === a && slots[at + 2] === b && slots[at + 3] === c) {
         if (c !== HASHED || keysEqual(this.keys[id], key)) return id;
       }
     }
-  }
-
-  clear(): void {
-    this.keys = [];
-    this.slots = new Int32Array(SLOT * INITIAL_SLOTS);
   }
 
   private insert(key: unknown, at: number, a: number, b: number, c: number): number {
@@ -86,7 +101,8 @@ export class KeyTable {
     slots[at + 1] = a;
     slots[at + 2] = b;
     slots[at + 3] = c;
-    if (2 * SLOT * size > slots.length) this.grow();
+    if (c === WHOLE && a > this.largestWhole) this.largestWhole = a;
+    if (2 * SLOT * ++this.usedSlots > slots.length) this.makeRoom();
     return size - 1;
   }
 
@@ -95,20 +111,40 @@ export class KeyTable {
     return typeof key === "string" ? ` ${key}`.slice(1) : copyRecord(key, this.classes);
   }
 
-  private grow(): void {
+  private makeRoom(): void {
+    const { largestWhole, index, size } = this;
+    if (largestWhole >= index.length && largestWhole < SPARSEST_INDEX * size) this.extendIndex();
+    // This is twice the size, unless keys have just left for the index.
+    this.rehash(Math.max(INITIAL_SLOTS, 2 * powerOfTwoAbove(this.usedSlots)));
+  }
+
+  /** Moves every whole number from its slot to the index. */
+  private extendIndex(): void {
+    const { slots } = this;
+    const index = new Int32Array(powerOfTwoAbove(this.largestWhole));
+    index.set(this.index);
+    this.index = index;
+    for (let at = 0; at < slots.length; at += SLOT) {
+      if (slots[at + 3] !== WHOLE) continue;
+      index[slots[at + 1]!] = slots[at]!;
+      slots[at] = 0;
+      this.usedSlots--;
+    }
+  }
+
+  private rehash(count: number): void {
     const old = this.slots;
-    const slots = (this.slots = new Int32Array(2 * old.length));
+    const slots = (this.slots = new Int32Array(SLOT * count));
     const mask = slots.length - 1;
     for (let from = 0; from < old.length; from += SLOT) {
       if (old[from] === 0) continue;
-      let at = home(old[from + 1]!, old[from + 2]!, old[from + 3]!) & mask;
+      let at = startOf(old[from + 1]!, old[from + 2]!, old[from + 3]!) & mask;
       while (slots[at] !== 0) at = (at + SLOT) & mask;
       for (let word = 0; word < SLOT; word++) slots[at + word] = old[from + word]!;
     }
   }
 }
 
-/** Mixed afresh, because the keys of one partition all agree in part of their `hashKey`. */
-function home(a: number, b: number, c: number): number {
-  return avalanche(stir(stir(a, 0x5bd1e995), b) ^ c) & -SLOT;
+function powerOfTwoAbove(value: number): number {
+  return 2 ** (32 - Math.clz32(value));
 }

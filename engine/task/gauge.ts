@@ -17,6 +17,10 @@ export class Gauge {
     private readonly overhead: number,
   ) {}
 
+  get isPastLimit(): boolean {
+    return this.bytes > this.limit;
+  }
+
   /** Whether the collection is now past its limit. */
   add(first: unknown, second?: unknown): boolean {
     return (
@@ -28,6 +32,6 @@ export class Gauge {
     this.bytes += size * this.stride;
     const affordable = Math.ceil((PRECISION * this.limit) / size);
     this.untilSample = this.stride = Math.min(2 * this.stride, affordable, LONGEST_STRIDE);
-    return this.bytes > this.limit;
+    return this.isPastLimit;
   }
 }

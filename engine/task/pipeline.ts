@@ -21,8 +21,9 @@ export function openPartition(task: Task, id: number, partition: number): Stream
 
   // Reading back what was just stored gives every job the same records, whether or not it computed them.
   function* feed(): Feed {
-    if (!isStored()) yield* fill(store!, compute(task, node, newPlace()), newPlace());
-    yield* read(task, task.host.readStored(id, partition), "cache");
+    if (isStored()) return yield* read(task, task.host.readStored(id, partition), "cache");
+    yield* fill(store!, compute(task, node, newPlace()), newPlace());
+    yield* task.codec.decodeEach(task.host.readStored(id, partition));
   }
   return new Stream(task, { feed: feed(), mayWait: () => !isStored() }).counted(newPlace());
 }

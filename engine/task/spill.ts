@@ -112,6 +112,10 @@ export class Buckets {
     this.spools[(avalanche(hashKey(key) + this.level + 1) >>> 0) % FAN_OUT]!.append(key, value);
   }
 
+  appendAll(keys: readonly unknown[], values: readonly unknown[], count: number): void {
+    for (let row = 0; row < count; row++) this.append(keys[row], values[row]);
+  }
+
   flush(): void {
     for (const spool of this.spools) spool.flush();
   }

@@ -1,4 +1,4 @@
-import { fusePull, fusePush, type RowKind, type RowOperator, type Sink } from "./fuse";
+import { fusePull, fusePush, type RowKind, type RowOperator, type Sink, type TakeBatch } from "./fuse";
 import type { Place } from "./place";
 import type { Task, UserFunction } from "./task";
 
@@ -48,6 +48,11 @@ export class Stream {
     return this.rows.every((row) => row.kind === "count") ? this.origin.decodedWeight : undefined;
   }
 
+  /** Whether nothing else refers to the records, so that their consumer may hold and change them. */
+  get isUnshared(): boolean {
+    return this.decodedWeight !== undefined;
+  }
+
   mayWait(): boolean {
     return !this.isDrained && this.origin.mayWait();
   }
@@ -72,6 +77,10 @@ export class Stream {
       else if (loopFor()(item)) break;
     }
     this.isDrained = true;
+  }
+
+  drainPairsInBatches(place: Place, f: TakeBatch): Work {
+    return this.drain({ kind: "batches", place, f, ownsRecords: this.isUnshared });
   }
 
   /** The records as lazy chunks, each of which must be used up before the next is asked for. */

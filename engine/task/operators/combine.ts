@@ -51,7 +51,7 @@ export function* combine(input: Stream, place: Place, combiner: Combiner, level 
   space.release();
 }
 
-/** The state behind a `combine` sink, whose per-record code is in `fuse.ts`. */
+/** The state behind a `combine` sink, whose per-record code is in `loop-code.ts`. */
 export class CombineTable {
   readonly keys: KeyTable;
   /** Indexed by key id. */
@@ -71,9 +71,10 @@ export class CombineTable {
   ) {
     this.task = input.task;
     this.keys = new KeyTable(this.task.codec.classes);
-    this.ownsRecords = input.decodedWeight !== undefined;
+    this.ownsRecords = input.isUnshared;
     this.create = this.task.placed(place, combiner.create);
-    this.sink = { kind: "combine", place, f: this.task.placed(place, combiner.add), state: this };
+    const f = this.task.placed(place, combiner.add);
+    this.sink = { kind: "combine", place, f, state: this, ownsRecords: this.ownsRecords };
   }
 
   own(value: unknown): unknown {

@@ -7,19 +7,22 @@ import { Buckets, FAN_OUT, SpillSpace } from "../spill";
 import { inChunks, type Feed, type Stream } from "../stream";
 import type { Task } from "../task";
 import { DEEPEST_SPLIT } from "./combine";
+import { GroupedValues } from "./grouped-values";
 
-/** A key's slot in the table, and the room that V8 gives an array that has been pushed to. */
-const BYTES_PER_GROUP = 240;
+/** A key's slot in the table. */
+const BYTES_PER_KEY = 64;
+/** A value's id, its place in the sorted order, and its place in its group. */
+const BYTES_PER_ROW = 20;
 
 /** `[key, values]` for one input, and `[key, [left values, right values]]` for two. */
 export function* group(inputs: readonly Stream[], place: Place, level = 0): Feed {
   const { task } = inputs[0]!;
   const table = new GroupTable(task, inputs.length, level);
   for (const [side, input] of inputs.entries()) {
-    yield* input.drain({ kind: "pairs", place, f: (key, value) => table.add(side, key, task.keep(value)) });
+    yield* input.drainPairsInBatches(place, (keys, values, count) => table.add(side, keys, values, count));
   }
 
-  const { buckets, groups, keys } = table;
+  const { buckets, sides, keys } = table;
   if (buckets) {
     for (const side of buckets) side.flush();
     for (let bucket = 0; bucket < FAN_OUT; bucket++) {
@@ -30,17 +33,17 @@ export function* group(inputs: readonly Stream[], place: Place, level = 0): Feed
       );
     }
     table.space.release();
-  } else if (inputs.length === 1) {
-    yield* inChunks(keys.size, (id) => [keys.keys[id], groups[0]![id]]);
-  } else {
-    yield* inChunks(keys.size, (id) => [keys.keys[id], groups.map((side) => side[id])]);
+    return;
   }
+  const groups = sides.map((side) => side.groups(keys.size));
+  const valueOf =
+    groups.length === 1 ? groups[0]! : (id: number): unknown[] => groups.map((side) => side(id));
+  yield* inChunks(keys.size, (id) => [keys.keys[id], valueOf(id)]);
 }
 
 class GroupTable {
   readonly keys: KeyTable;
-  /** The values of each side, by key id. */
-  groups: unknown[][][];
+  sides: GroupedValues[];
   readonly space: SpillSpace;
   /** Set once the table has spilled; from then on pairs go straight there. */
   buckets: Buckets[] | undefined;
@@ -53,29 +56,31 @@ class GroupTable {
     private readonly level: number,
   ) {
     this.keys = new KeyTable(task.codec.classes);
-    this.groups = Array.from({ length: sides }, () => []);
+    this.sides = Array.from({ length: sides }, () => new GroupedValues());
     this.space = new SpillSpace(task);
-    this.gauge = new Gauge(task.memory.allowance, 0);
+    this.gauge = new Gauge(task.memory.allowance, BYTES_PER_ROW);
   }
 
-  add(side: number, key: unknown, value: unknown): void {
-    if (this.buckets) return this.buckets[side]!.append(key, value);
-    const id = this.keys.idOf(key, true);
-    const isNew = id === this.groups[0]!.length;
-    if (isNew) {
-      for (const groups of this.groups) groups.push([]);
-      this.gauge.bytes += BYTES_PER_GROUP * this.groups.length;
+  add(side: number, keys: readonly unknown[], values: readonly unknown[], count: number): void {
+    if (this.buckets) return this.buckets[side]!.appendAll(keys, values, count);
+    const { task, gauge } = this;
+    let known = this.keys.size;
+    const ids = this.keys.idsOf(keys, count, true);
+    gauge.bytes += BYTES_PER_KEY * (this.keys.size - known);
+    for (let row = 0; row < count; row++) {
+      const isNew = ids[row] === known;
+      if (isNew) known++;
+      this.sides[side]!.add(ids[row]!, task.keep(values[row]));
+      gauge.add(values[row], isNew ? keys[row] : undefined);
     }
-    this.groups[side]![id]!.push(value);
-    this.rows++;
-    if (this.gauge.add(value, isNew ? key : undefined)) this.relieve();
+    this.rows += count;
+    if (gauge.isPastLimit) this.relieve();
   }
 
   private relieve(): void {
     const { allowance, largestGroup } = this.task.memory;
-    const sizes = this.keys.keys.map((_, id) =>
-      this.groups.reduce((size, side) => size + side[id]!.length, 0),
-    );
+    const sizes = new Int32Array(this.keys.size);
+    for (const side of this.sides) side.countInto(sizes);
     const largest = sizes.reduce((best, size, id) => (size > sizes[best]! ? id : best), 0);
     const largestBytes = (this.gauge.bytes * sizes[largest]!) / this.rows;
     if (largestBytes > largestGroup) throw groupTooLarge(this.keys.keys[largest], sizes[largest]!);
@@ -87,12 +92,12 @@ class GroupTable {
   }
 
   private spill(): void {
-    this.buckets = this.groups.map((groups) => {
+    this.buckets = this.sides.map((side) => {
       const buckets = new Buckets(this.space, this.level);
-      groups.forEach((values, id) => values.forEach((value) => buckets.append(this.keys.keys[id], value)));
+      side.forEach((id, value) => buckets.append(this.keys.keys[id], value));
       return buckets;
     });
-    this.groups = [];
+    this.sides = [];
     this.keys.clear();
   }
 }

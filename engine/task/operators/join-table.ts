@@ -1,4 +1,5 @@
 import { KeyTable } from "../../records/key-table";
+import { KEY_BATCH } from "../../records/key-words";
 import { notAPair } from "../../records/pair";
 import { Gauge } from "../gauge";
 import type { Place } from "../place";
@@ -40,18 +41,23 @@ export class JoinTable {
   }
 
   /** Returns whether the table is now full. */
-  add(key: unknown, value: unknown): boolean {
-    const id = this.keys.idOf(key, true);
-    const { firstValues, moreValues } = this;
-    if (id === firstValues.length) {
-      firstValues.push(value);
-    } else {
-      // Filling the gap keeps the array dense, which V8 would otherwise turn into a dictionary.
-      while (moreValues.length <= id) moreValues.push(undefined);
-      if (moreValues[id]) moreValues[id].push(value);
-      else moreValues[id] = [value];
+  add(keys: readonly unknown[], values: readonly unknown[], count: number): boolean {
+    const { task, firstValues, moreValues, gauge } = this;
+    const ids = this.keys.idsOf(keys, count, true);
+    for (let row = 0; row < count; row++) {
+      const id = ids[row]!;
+      const value = task.keep(values[row]);
+      if (id === firstValues.length) {
+        firstValues.push(value);
+      } else {
+        // Filling the gap keeps the array dense, which V8 would otherwise turn into a dictionary.
+        while (moreValues.length <= id) moreValues.push(undefined);
+        if (moreValues[id]) moreValues[id].push(value);
+        else moreValues[id] = [value];
+      }
+      gauge.add(keys[row], value);
     }
-    return this.gauge.add(key, value);
+    return gauge.isPastLimit;
   }
 
   moveTo(buckets: Buckets): void {
@@ -76,30 +82,45 @@ export class JoinTable {
   }
 
   private *probeChunk(chunk: Iterable<unknown>, keepsUnmatched: boolean): Generator<unknown[]> {
-    const { task, keys, firstValues, moreValues, wasMatched } = this;
-    let results: unknown[] = [];
+    const { task } = this;
+    const keys = new Array<unknown>(KEY_BATCH);
+    const values = new Array<unknown>(KEY_BATCH);
+    let count = 0;
     for (const record of chunk) {
       if (!Array.isArray(record) || record.length !== 2)
         throw task.blame(notAPair(record), this.place, record);
-      const key: unknown = task.keep(record[0]);
-      const value: unknown = task.keep(record[1]);
-      const id = keys.idOf(key, false);
-      if (id >= 0 && wasMatched) wasMatched[id] = 1;
+      keys[count] = task.keep(record[0]);
+      values[count++] = task.keep(record[1]);
+      if (count < KEY_BATCH) continue;
+      yield* this.probeBatch(keys, values, count, keepsUnmatched);
+      count = 0;
+    }
+    yield* this.probeBatch(keys, values, count, keepsUnmatched);
+  }
 
+  private *probeBatch(
+    keys: readonly unknown[],
+    values: readonly unknown[],
+    count: number,
+    keepsUnmatched: boolean,
+  ): Generator<unknown[]> {
+    const { firstValues, moreValues, wasMatched } = this;
+    const ids = this.keys.idsOf(keys, count, false);
+    let results: unknown[] = [];
+    for (let row = 0; row < count; row++) {
+      const id = ids[row]!;
+      if (id >= 0 && wasMatched) wasMatched[id] = 1;
       if (id < 0) {
-        if (keepsUnmatched) results.push(this.result(key, undefined, value));
+        if (keepsUnmatched) results.push(this.result(keys[row], undefined, values[row]));
       } else if (this.kind.matches) {
-        results.push(this.result(key, firstValues[id], value));
+        results.push(this.result(keys[row], firstValues[id], values[row]));
         const more = (id < moreValues.length && moreValues[id]) || NO_MORE;
         for (let at = 0; at < more.length; at++) {
-          if (results.push(this.result(key, more[at], value)) < CHUNK_RECORDS) continue;
+          if (results.push(this.result(keys[row], more[at], values[row])) < CHUNK_RECORDS) continue;
           yield results;
           results = [];
         }
       }
-      if (results.length < CHUNK_RECORDS) continue;
-      yield results;
-      results = [];
     }
     yield results;
   }

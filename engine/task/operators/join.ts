@@ -21,11 +21,10 @@ export function* join(left: Stream, right: Stream, kind: JoinKind, place: Place,
   const table = new JoinTable(task, kind, holdsLeft, place);
 
   let heldBuckets: Buckets | undefined;
-  const hold = (key: unknown, value: unknown): void => {
-    if (heldBuckets) heldBuckets.append(key, value);
-    else if (table.add(key, task.keep(value))) table.moveTo((heldBuckets = new Buckets(space, level)));
-  };
-  yield* held.drain({ kind: "pairs", place, f: hold });
+  yield* held.drainPairsInBatches(place, (keys, values, count) => {
+    if (heldBuckets) heldBuckets.appendAll(keys, values, count);
+    else if (table.add(keys, values, count)) table.moveTo((heldBuckets = new Buckets(space, level)));
+  });
 
   if (!heldBuckets) {
     yield* table.probe(streamed.feed(), table.keepsUnmatchedStreamed);
@@ -51,7 +50,7 @@ function* joinInPieces(task: Task, left: Spool, right: Spool, kind: JoinKind, pl
   let table = new JoinTable(task, kind, false, place);
   for (const [key, value] of right.records() as Iterable<Pair>) {
     rightKeys.idOf(key, true);
-    if (!table.add(key, value)) continue;
+    if (!table.add([key], [value], 1)) continue;
     yield* table.probe(left.chunks(), false);
     yield* table.unmatched();
     table = new JoinTable(task, kind, false, place);

@@ -1,0 +1,172 @@
+// The source of a fused loop: a template for each kind of row operator and of sink, nested in one another.
+import { KEY_BATCH } from "../records/key-words";
+import type { RowOperator, Sink } from "./fuse";
+
+/** An array is counted through, which is faster than its iterator. */
+export type ChunkKind = "arrays" | "iterables";
+
+/**
+ * A function body that returns the loop, a generator if there is no sink. Besides its own parameters, the
+ * loop uses the errors `notAPair`, `notIterable` and `unawaited`.
+ */
+export function loopSource(
+  chunks: ChunkKind,
+  rows: readonly RowOperator[],
+  sink: Sink | undefined,
+  takesSamples: boolean,
+): string {
+  const end = rows.length;
+  const ending: SinkCode = sink ? SINKS[sink.kind](names(sink, end)) : { each: `yield record${end};` };
+  const body = rows.reduceRight((rest, row, index) => {
+    const sampling = row.kind === "count" && takesSamples ? `place${index}.sample(record${index});` : "";
+    return sampling + ROWS[row.kind](names(row, index), rest);
+  }, ending.each);
+  const loop =
+    chunks === "arrays"
+      ? `for (let at = 0; at < chunk.length; at++) { const record0 = chunk[at]; ${body} }`
+      : `for (const record0 of chunk) { ${body} }`;
+  return `${ending.helpers ?? ""}
+  return function${sink ? "" : "*"} (chunk, task, rows, sink) {
+    ${rows.map((_, index) => `const { f: f${index}, place: place${index} } = rows[${index}];`).join("\n")}
+    ${sink ? `const { f: f${end}, place: place${end}, state } = sink;` : ""}
+    ${ending.before ?? ""} ${loop} ${ending.after ?? ""}
+  }`;
+}
+
+/** The variables of one step in the generated loop. */
+interface Names {
+  readonly f: string;
+  /** The expression that calls `f`. */
+  readonly call: (args: string) => string;
+  readonly place: string;
+  readonly record: string;
+  readonly result: string;
+  /** The next step's record. */
+  readonly next: string;
+}
+
+/**
+ * When V8 inlines a loop into a `try`, it may move what was computed before the loop into it, to be done
+ * again in every round. Such a function is called through `call`, which V8 does not inline.
+ */
+const HAS_LOOP = /\b(for|while)\b/;
+
+function names(operator: RowOperator | Sink, step: number): Names {
+  const staysApart = "f" in operator && HAS_LOOP.test(Function.prototype.toString.call(operator.f));
+  return {
+    f: `f${step}`,
+    call: (args) => (staysApart ? `f${step}.call(undefined, ${args})` : `f${step}(${args})`),
+    place: `place${step}`,
+    record: `record${step}`,
+    result: `result${step}`,
+    next: `record${step + 1}`,
+  };
+}
+
+const guarded = ({ place, record }: Names, statements: string): string =>
+  `try { ${statements} } catch (error) { throw task.blame(error, ${place}, ${record}); }`;
+
+const checkPair = ({ record }: Names): string =>
+  `if (!Array.isArray(${record}) || ${record}.length !== 2) throw notAPair(${record});`;
+
+/** Declares `result` as the function's answer for the record, or for its value. */
+function answer(step: Names, of: "record" | "value"): string {
+  const { call, record, result } = step;
+  const invocation =
+    of === "value"
+      ? `${checkPair(step)} ${result} = ${call(`${record}[1]`)};`
+      : `${result} = ${call(record)};`;
+  return `let ${result}; ${guarded(step, `${invocation} if (${result} instanceof Promise) throw unawaited(${result});`)}`;
+}
+
+/** The guard takes in the whole loop, since a generator throws while it is iterated. */
+const eachResult = (step: Names, body: string): string =>
+  guarded(
+    step,
+    `if (!Array.isArray(${step.result})) {
+      if (typeof ${step.result}?.[Symbol.iterator] !== "function") throw notIterable(${step.result});
+      task.recordsAreLent = true;
+    }
+    for (const item of ${step.result}) { ${body} }`,
+  );
+
+const ROWS: Record<RowOperator["kind"], (step: Names, rest: string) => string> = {
+  count: ({ place, record, next }, rest) => `${place}.records++; const ${next} = ${record}; ${rest}`,
+  map: (step, rest) => `${answer(step, "record")} const ${step.next} = ${step.result}; ${rest}`,
+  filter: (step, rest) =>
+    `${answer(step, "record")} if (${step.result}) { const ${step.next} = ${step.record}; ${rest} }`,
+  keyBy: (step, rest) =>
+    `${answer(step, "record")} const ${step.next} = [${step.result}, ${step.record}]; ${rest}`,
+  mapValues: (step, rest) =>
+    `${answer(step, "value")} const ${step.next} = [${step.record}[0], ${step.result}]; ${rest}`,
+  flatMap: (step, rest) => answer(step, "record") + eachResult(step, `const ${step.next} = item; ${rest}`),
+  flatMapValues: (step, rest) =>
+    answer(step, "value") + eachResult(step, `const ${step.next} = [${step.record}[0], item]; ${rest}`),
+};
+
+interface SinkCode {
+  /** Functions beside the loop. */
+  readonly helpers?: string;
+  readonly before?: string;
+  readonly each: string;
+  readonly after?: string;
+}
+
+/**
+ * Gathers `count` pairs in `keys` and `values`, and runs `take` on them. A pair that holds an object is taken
+ * at once, before anyone can change it, unless the object is known to be the sink's own.
+ */
+const inBatches = (step: Names, take: string): SinkCode => {
+  const flush = `try { ${take} } catch (error) { throw task.blame(error, ${step.place}); } count = 0;`;
+  return {
+    before: `const keys = new Array(${KEY_BATCH}), values = new Array(${KEY_BATCH}), { ownsRecords } = sink;
+      let count = 0;`,
+    each: `${guarded(step, checkPair(step))}
+      const key = ${step.record}[0], value = ${step.record}[1];
+      keys[count] = key;
+      values[count++] = value;
+      if (count === ${KEY_BATCH} || (!ownsRecords && (typeof key === "object" || typeof value === "object"))) {
+        ${flush}
+      }`,
+    after: `if (count > 0) { ${flush} }`,
+  };
+};
+
+/** A function may change its first argument, so an object from upstream is copied before it can become that. */
+const combineBatch = (step: Names): string => `
+  function combineBatch(task, ${step.f}, ${step.place}, state, keys, values, count) {
+    const ids = state.keys.idsOf(keys, count, true), results = state.values;
+    let row = 0;
+    try {
+      for (; row < count; row++) {
+        const id = ids[row];
+        let value = values[row];
+        if (id === results.length) {
+          results.push(state.create(typeof value === "object" ? state.own(value) : value));
+        } else if (typeof value !== "object") {
+          results[id] = ${step.call("results[id], value")};
+        } else {
+          const combined = ${step.call("results[id], (value = task.keep(value))")};
+          results[id] = combined === value ? state.own(value) : combined;
+        }
+      }
+    } catch (error) {
+      throw task.blame(error, ${step.place}, [keys[row], values[row]]);
+    }
+    if ((state.untilCheck -= count) <= 0) state.checkMemory(ids[count - 1], values[count - 1]);
+  }`;
+
+const SINKS: Record<Sink["kind"], (step: Names) => SinkCode> = {
+  records: (step) => ({ each: guarded(step, `if (${step.call(step.record)} === true) return true;`) }),
+  pairs: (step) => ({
+    each: guarded(step, `${checkPair(step)} ${step.call(`${step.record}[0], ${step.record}[1]`)};`),
+  }),
+  fold: (step) => ({
+    each: guarded(step, `state.value = ${step.call(`state.value, task.keep(${step.record})`)};`),
+  }),
+  batches: (step) => inBatches(step, `${step.f}(keys, values, count);`),
+  combine: (step) => ({
+    helpers: combineBatch(step),
+    ...inBatches(step, `combineBatch(task, ${step.f}, ${step.place}, state, keys, values, count);`),
+  }),
+};
