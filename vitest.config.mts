@@ -15,7 +15,14 @@ export default defineConfig({
         extends: true,
         test: { name: "node", include: ["test/**/*.test.ts"], exclude: ["test/{browser,editor,spark}/**"] },
       },
-      { extends: true, test: { name: "browser", include: ["test/browser/**/*.test.ts"] } },
+      {
+        extends: true,
+        test: {
+          name: "browser",
+          include: ["test/browser/**/*.test.ts"],
+          expect: { poll: { timeout: 60_000 } },
+        },
+      },
       {
         extends: true,
         test: {

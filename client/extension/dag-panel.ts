@@ -26,8 +26,14 @@ export class DagPanel implements vscode.Disposable {
     const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
     const view =
       this.view ?? this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "DAG", beside), document.uri);
-    view.panel.reveal(undefined, true);
+    const coversCode = view.panel.viewColumn === vscode.window.activeTextEditor?.viewColumn;
+    view.panel.reveal(coversCode ? vscode.ViewColumn.Beside : undefined, true);
     await view.show(document.uri, action);
+  }
+
+  /** Whether the panel is in sight, with this file's job. */
+  shows(file: string): boolean {
+    return this.view?.shows(file) ?? false;
   }
 
   /** The view itself stays open, for the editor to restore. */
@@ -49,6 +55,7 @@ export class DagPanel implements vscode.Disposable {
       webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
     panel.iconPath = vscode.Uri.joinPath(this.extensionUri, "client", "extension", "media", "icon.svg");
     panel.onDidDispose(() => (this.view = undefined));
+    lockGroupOnFirstFocus(panel);
     this.view = new DagView(panel, uri, this.server, this.runner);
     webview.options = { enableScripts: true, localResourceRoots: [assets] };
     webview.html = webviewPage({
@@ -58,4 +65,15 @@ export class DagPanel implements vscode.Disposable {
     });
     return this.view;
   }
+}
+
+/** The editor opens files in the group that has the focus, so after a click in the panel they would cover it. */
+function lockGroupOnFirstFocus(panel: vscode.WebviewPanel): void {
+  const subscription = panel.onDidChangeViewState(() => {
+    if (!panel.active) return;
+    subscription.dispose();
+    const { all } = vscode.window.tabGroups;
+    const isAlone = all.some(({ viewColumn, tabs }) => viewColumn === panel.viewColumn && tabs.length === 1);
+    if (isAlone && all.length > 1) void vscode.commands.executeCommand("workbench.action.lockEditorGroup");
+  });
 }

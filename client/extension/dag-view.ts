@@ -11,6 +11,9 @@ import type { RunChange, Runner } from "./running/runner";
 import type { Session } from "./running/session";
 import { siteAt } from "./sites";
 
+/** What a job prints reaches the panel at most this often. */
+const PRINT_MILLISECONDS = 200;
+
 /** One open DAG panel. It follows the job in the active editor: its text, its cursor and its run. */
 export class DagView {
   /** The editor drops a hidden panel's page; the new one says `ready`, and is told everything again. */
@@ -22,6 +25,7 @@ export class DagView {
   private action: Site | undefined;
   /** Whether the panel, not the user, is opening an editor. */
   private revealing = false;
+  private printTimer: NodeJS.Timeout | undefined;
 
   constructor(
     readonly panel: vscode.WebviewPanel,
@@ -48,6 +52,10 @@ export class DagView {
     return this.draw();
   }
 
+  shows(file: string): boolean {
+    return this.panel.visible && this.uri.fsPath === file;
+  }
+
   private async draw(): Promise<void> {
     const { uri } = this;
     const graph = await this.server.graphOf(await vscode.workspace.openTextDocument(uri));
@@ -67,6 +75,7 @@ export class DagView {
       this.told = session;
       this.post({ type: session ? "run-started" : "run-cleared" });
       for (const events of session?.batches ?? []) this.post({ type: "events", events });
+      this.postPrinted();
       if (session?.ended) this.post({ type: "run-ended", outcome: session.ended.outcome });
     }
     if (session?.stale) this.post({ type: "run-stale", moved: session.moves() });
@@ -77,7 +86,14 @@ export class DagView {
     if (change.type === "started" || change.type === "cleared") this.catchUp();
     if (change.session !== this.told) return;
     if (change.type === "events") this.post({ type: "events", events: change.events });
+    if (change.type === "printed")
+      this.printTimer ??= setTimeout(() => this.postPrinted(), PRINT_MILLISECONDS);
     if (change.type === "ended") this.post({ type: "run-ended", outcome: change.outcome });
+  }
+
+  private postPrinted(): void {
+    this.printTimer = undefined;
+    if (this.told) this.post({ type: "printed", printed: this.told.printed });
   }
 
   /** A file without a job, such as a module of helpers, leaves the panel as it is. */
@@ -110,6 +126,8 @@ export class DagView {
       }
       case "cancel":
         return this.runner.cancel();
+      case "show-output":
+        return vscode.commands.executeCommand("stagelight.showOutput");
       case "open-spark-ui":
         return openSparkUi(this.told?.run.sparkUi);
       case "export":

@@ -1,22 +1,26 @@
 import * as vscode from "vscode";
 import { LENS_COMMANDS, type LensTarget } from "../../server/lsp/messages";
 import { DagPanel } from "./dag-panel";
+import { EXPLAIN_COMMAND, explainDiagnostic } from "./diagnostic-help";
 import { watchJobFiles } from "./job-files";
 import { LanguageServer } from "./language-server";
+import { createMiddleware } from "./middleware";
 import { showError } from "./notifications";
-import { annotateWithFacts, refreshFacts } from "./results/annotations";
+import { refreshFacts } from "./results/annotations";
 import { writeRunsTo } from "./results/output";
 import { reportProblems } from "./results/problems";
 import { showRunStatus } from "./results/status-bar";
 import { Launcher } from "./running/launcher";
 import { Runner } from "./running/runner";
+import { ShuffleMarks } from "./shuffle-marks";
 import { newJob, openExample } from "./starters";
 
 export function activate(context: vscode.ExtensionContext): void {
   const runner = new Runner(context.asAbsolutePath("dist"));
+  const marks = new ShuffleMarks();
   const server = new LanguageServer(
     context.asAbsolutePath("dist/server/main.cjs"),
-    annotateWithFacts(runner),
+    createMiddleware(runner, marks),
   );
   const launcher = new Launcher(runner, server);
   const panel = new DagPanel(context.extensionUri, server, runner);
@@ -24,18 +28,20 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     runner,
+    marks,
     server,
     panel,
     output,
     watchJobFiles(server),
     refreshFacts(runner, server),
-    writeRunsTo(output, runner),
+    writeRunsTo(output, runner, (file) => panel.shows(file)),
     reportProblems(runner),
     showRunStatus(runner),
     command(LENS_COMMANDS.runJob, (target) => launcher.launch("job", targetOf(target))),
     command(LENS_COMMANDS.debugJob, (target) => launcher.launch("debug", targetOf(target))),
     command(LENS_COMMANDS.runFile, (target) => launcher.launch("file", targetOf(target))),
     command(LENS_COMMANDS.showDag, (target) => panel.show(targetOf(target))),
+    command(EXPLAIN_COMMAND, (entry) => explainDiagnostic(context.extensionUri, entry)),
     command("stagelight.cancel", () => runner.cancel()),
     command("stagelight.clearRun", () => runner.clear()),
     command("stagelight.showOutput", () => output.show()),

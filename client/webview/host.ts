@@ -3,6 +3,7 @@ import { PAGE_DATA_ID, type FileGraph, type FromPanel, type SavedPanel, type ToP
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromPanel): void;
+  getState(): SavedPanel | undefined;
   setState(state: SavedPanel): void;
 };
 
@@ -16,6 +17,9 @@ export interface Host {
   readonly isEditor: boolean;
   /** The files that the user can choose among, where the host does not choose. */
   readonly files: readonly string[];
+  /** What the panel saved before its page was last dropped. */
+  readonly saved?: SavedPanel;
+  save(state: SavedPanel): void;
   showFile(file: string): void;
   send(message: FromPanel): void;
 }
@@ -27,11 +31,15 @@ export function connect(receive: (message: ToPanel) => void): Host {
 
 function editorHost(receive: (message: ToPanel) => void): Host {
   const editor = acquireVsCodeApi();
-  window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
-    if (data.type === "graph") editor.setState({ uri: data.uri });
-    receive(data);
-  });
-  return { isEditor: true, files: [], showFile: () => {}, send: (message) => editor.postMessage(message) };
+  window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => receive(data));
+  return {
+    isEditor: true,
+    files: [],
+    saved: editor.getState(),
+    save: (state) => editor.setState(state),
+    showFile: () => {},
+    send: (message) => editor.postMessage(message),
+  };
 }
 
 function pageHost(graphs: readonly FileGraph[], receive: (message: ToPanel) => void): Host {
@@ -40,6 +48,7 @@ function pageHost(graphs: readonly FileGraph[], receive: (message: ToPanel) => v
   return {
     isEditor: false,
     files: graphs.map(({ file }) => file),
+    save: () => {},
     showFile: (file) => show(graphs.find((each) => each.file === file)),
     send(message) {
       if (message.type === "ready") show(graphs[0]);

@@ -12,8 +12,8 @@ import "./styles/charts.css";
 const RUN_REDRAW_INTERVAL = 120;
 const CLOCK_INTERVAL = 250;
 
-const session = new Session(scheduleDraw);
 const host = connect((message) => session.receive(message));
+const session = new Session(scheduleDraw, host.saved);
 let timer: number | undefined;
 
 function scheduleDraw(urgent: boolean): void {
@@ -25,6 +25,7 @@ function scheduleDraw(urgent: boolean): void {
 function draw(): void {
   timer = undefined;
   render(<App session={session} host={host} />, document.getElementById("root")!);
+  if (session.file) host.save(session.toSaved());
 }
 
 draw();

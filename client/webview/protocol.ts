@@ -10,6 +10,7 @@ export type ToPanel =
   /** A run begins; the last one's facts are forgotten. */
   | { type: "run-started" }
   | { type: "events"; events: RunEvent[] }
+  | { type: "printed"; printed: Printed }
   | { type: "run-ended"; outcome: "done" | "failed" | "cancelled" }
   /** The last run is to be forgotten, as it also is when the graph of another file arrives. */
   | { type: "run-cleared" }
@@ -22,12 +23,22 @@ export type FromPanel =
   | { type: "reveal"; site: Site; focus: boolean }
   | { type: "run"; action?: Site }
   | { type: "cancel" }
+  | { type: "show-output" }
   | { type: "open-spark-ui" }
   | { type: "export"; format: "svg" | "mermaid"; text: string };
 
-/** What the panel keeps with `setState`, so that the extension can restore it after a reload. */
+/** What a run has written to stdout and stderr: its last lines, and how many there were. */
+export interface Printed {
+  readonly tail: string[];
+  lines: number;
+}
+
+/** What the panel keeps with `setState`, to be restored after it was hidden, or the window reloaded. */
 export interface SavedPanel {
   readonly uri: string;
+  /** The keys of the chosen view and of the folded stages. */
+  readonly view?: string;
+  readonly folded: readonly string[];
 }
 
 /** A page from `explain --html` has no host to talk to: it holds a list of these as JSON. */

@@ -39,7 +39,8 @@ export async function openPanel(browser, webviewPage, options) {
     window.sent = [];
     window.acquireVsCodeApi = () => ({
       postMessage: (message) => window.sent.push(message),
-      setState: (state) => (window.saved = state),
+      getState: () => JSON.parse(sessionStorage.getItem("saved")) ?? undefined,
+      setState: (state) => sessionStorage.setItem("saved", JSON.stringify(state)),
     });
   });
   await page.goto(ORIGIN);

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { webviewPage } from "../../client/webview/page";
-import { eventsOf, FILE, Lineage, narrow, site, wordCount } from "../client/run/lineage";
+import { eventsOf, FILE, Lineage, narrow, pageRank, site, wordCount } from "../client/run/lineage";
 import { launch, openPanel } from "./panel.mjs";
 
 let browser, panel, page;
@@ -8,7 +8,7 @@ beforeAll(async () => void (browser = await launch()));
 afterAll(() => browser.close());
 afterEach(async () => {
   expect(panel.errors).toEqual([]);
-  expect(panel.requests).toHaveLength(3);
+  expect(new Set(panel.requests).size).toBe(3);
   await page.close();
 });
 
@@ -22,6 +22,12 @@ const selectedOp = () =>
   expect.poll(() => page.getByRole("option", { selected: true }).last().getAttribute("data-op"));
 const tab = (name) => page.getByRole("tab", { name }).click();
 
+function isInSight(card) {
+  const bottomOf = (selector) =>
+    page.locator(selector).evaluate((element) => element.getBoundingClientRect().bottom);
+  return expect.poll(async () => (await bottomOf(".viewport")) - (await bottomOf(card))).toBeGreaterThan(0);
+}
+
 async function show(lineage, ...messages) {
   panel = await openPanel(browser, webviewPage);
   page = panel.page;
@@ -29,11 +35,29 @@ async function show(lineage, ...messages) {
 }
 
 describe("before a run", () => {
-  test("it asks for its graph, and saves what restores it", async () => {
+  test("it asks for its graph", async () => {
     await show(wordCount());
     expect(await panel.sent()).toEqual([{ type: "ready" }]);
-    expect(await page.evaluate(() => window.saved)).toEqual({ uri: "file:///project/job.ts" });
     await textOf(".summary").toBe("2 stages · 1 shuffle");
+  });
+
+  test("a page that is loaded again has the same job and folds", async () => {
+    const twoJobs = wordCount().act(5, "count", 1);
+    await show(twoJobs);
+    await page.getByLabel("Job").selectOption("count#0");
+    await page.click(".fold");
+    await textOf(".card.folded .code").toBe("textFile → map → count");
+    await page.reload();
+    await panel.post(graphOf(twoJobs));
+    await textOf(".card.folded .code").toBe("textFile → map → count");
+  });
+
+  test("the details stand beside a diagram that leaves room, else below it", async () => {
+    await show(wordCount());
+    const place = () => expect.poll(() => page.locator("main").getAttribute("data-details"));
+    await place().toBe("beside");
+    await page.setViewportSize({ width: 500, height: 900 });
+    await place().toBe("below");
   });
 
   test("selection and cursor follow each other", async () => {
@@ -43,6 +67,15 @@ describe("before a run", () => {
     await textOf(".reason").toBe("Why map.");
     await panel.post({ type: "cursor", site: site(1, 30) });
     await selectedOp().toBe("textFile");
+  });
+
+  test("a tall diagram has the whole panel until a card is clicked, which then stays in sight", async () => {
+    await show(pageRank(10));
+    await page.setViewportSize({ width: 500, height: 800 });
+    await expect.poll(() => page.getByRole("tabpanel").isVisible()).toBe(false);
+    await page.click(".card.action");
+    await textOf(".selection:visible h2").toContain("sum");
+    await isInSight(".card.action");
   });
 
   test("an edit leaves the view where the user put it", async () => {
@@ -57,7 +90,7 @@ describe("before a run", () => {
     const longer = wordCount({ shift: 3 });
     longer.jobs[0].target = longer.add(9, "filter", [narrow(2)]);
     await panel.post(graphOf(longer));
-    expect(await page.locator(".card").count()).toBe(5);
+    await expect.poll(() => page.locator(".card").count()).toBe(5);
     expect(await place()).toEqual(before);
   });
 
@@ -76,7 +109,7 @@ describe("before a run", () => {
     const before = await width();
     await press("ArrowDown", "-");
     await selectedOp().toBe("reduceByKey");
-    expect((await width()) / before).toBeCloseTo(0.8);
+    await expect.poll(async () => (await width()) / before).toBeCloseTo(0.8);
     await press("Tab", "Tab", "Tab", "Tab", "Tab", "ArrowRight");
     await textOf('[role="tab"][aria-selected="true"]').toBe("Stages");
   });
@@ -88,7 +121,7 @@ describe("before a run", () => {
     await show(lineage.act(10_002, "count", last));
     await page.getByRole("listbox").press("End");
     await selectedOp().toBe("count");
-    await expect.poll(async () => (await page.locator(".card.action").boundingBox()).y).toBeLessThan(500);
+    await isInSight(".card.action");
     expect(await page.locator(".card").count()).toBeLessThan(100);
   });
 });
@@ -104,6 +137,8 @@ describe("a run", () => {
 
     await panel.post({ type: "events", events: events.slice(6) }, ended());
     await textOf(".result td, .result .hint").toBe("the|7|The first 1 of 1,200 rows");
+    await panel.post({ type: "printed", printed: { tail: ["<b>", "end"], lines: 300 } });
+    await textOf(".printed :is(small, pre)").toBe("the last 2 of 300 lines|<b>\nend");
     await textOf(".edge .pill").toBe("shuffle · 200 B");
     await tab("Timeline");
     await textOf(".lane text").toBe("Worker 1|Worker 2");

@@ -3,6 +3,8 @@ import { describeFacts, type SiteFacts } from "../../run/facts";
 import { formatBytes, formatExact } from "../../run/format";
 import { codeBlock, oneLine } from "../plain-text";
 
+const HOVER_SAMPLES = 3;
+
 /** The analyser's hint for a call, with what the run found there. */
 export function hintWithFacts(predicted: string, facts: SiteFacts, stale: boolean): string {
   const amounts = describeFacts(facts);
@@ -25,7 +27,12 @@ export function hoverWithFacts(facts: SiteFacts, stale: boolean): string {
   const heading = stale ? "**Last run, before your edits:**" : "**Last run:**";
   const summary = `${heading} ${findings.filter(Boolean).join(", ")}.`;
   if (samples.length === 0) return summary;
-  return `${summary}\n\n${codeBlock(samples.map(({ text }) => oneLine(text)).join("\n"))}`;
+  return `${summary}\n\n${codeBlock(
+    samples
+      .slice(0, HOVER_SAMPLES)
+      .map(({ text }) => oneLine(text))
+      .join("\n"),
+  )}`;
 }
 
 function observedLabel({ label, wideEvaluations, evaluations }: SiteFacts): string {

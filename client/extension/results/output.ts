@@ -1,9 +1,17 @@
 import type * as vscode from "vscode";
+import { failuresOf } from "../../run/failures";
 import type { Runner } from "../running/runner";
 import { Transcript } from "./transcript";
 
-/** Shows each run in the output channel: what the job prints, between the lines of its transcript. */
-export function writeRunsTo(channel: vscode.OutputChannel, runner: Runner): vscode.Disposable {
+/**
+ * Writes each run to the output channel: what the job prints, between the lines of its transcript.
+ * The channel opens unless the DAG panel shows the run, whose room it would take.
+ */
+export function writeRunsTo(
+  channel: vscode.OutputChannel,
+  runner: Runner,
+  panelShows: (file: string) => boolean,
+): vscode.Disposable {
   let transcript: Transcript;
   const write = (lines: string[]): void => lines.forEach((line) => channel.appendLine(line));
 
@@ -12,13 +20,15 @@ export function writeRunsTo(channel: vscode.OutputChannel, runner: Runner): vsco
       case "started":
         transcript = new Transcript(change.session);
         channel.clear();
-        channel.show(true);
+        if (!panelShows(change.session.options.file)) channel.show(true);
         return write(transcript.opening());
       case "events":
         return write(change.events.flatMap((event) => transcript.linesFor(event)));
       case "printed":
         return write([change.line]);
       case "ended":
+        // Some failures, such as a bad setting, are told only in print.
+        if (change.outcome === "failed" && failuresOf(change.session.run).length === 0) channel.show(true);
         return write(transcript.closing());
       default:
         return;

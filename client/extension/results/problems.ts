@@ -1,10 +1,13 @@
 import * as vscode from "vscode";
+import type { Failure } from "../../../engine/plan/events";
 import type { Site } from "../../../engine/plan/graph";
+import { failuresOf } from "../../run/failures";
 import { findingsOf } from "../../run/findings";
 import type { Runner } from "../running/runner";
 import type { Session } from "../running/session";
 import { documentAt, positionOf } from "../sites";
-import { describeFailure, failuresOf } from "./failures";
+
+const PAST_ANY_LINE = 2 ** 20;
 
 interface Problem {
   readonly site: Site;
@@ -48,8 +51,16 @@ function problemsOf({ run, options }: Session): Problem[] {
   return [...failures, ...findings];
 }
 
+function describeFailure({ name, message, record, partition }: Failure): string {
+  const headline = `${name}: ${message}`;
+  if (record === undefined || message.includes(record)) return headline;
+  return `${headline}\nRecord${partition === undefined ? "" : ` in partition ${partition}`}: ${record}`;
+}
+
+/** A finding is about a call's name. A failure may begin anywhere, and is marked to the end of its line. */
 function diagnosticOf({ site, message, code, severity }: Problem): vscode.Diagnostic {
   const start = positionOf(site);
-  const range = documentAt(site)?.getWordRangeAtPosition(start) ?? new vscode.Range(start, start);
+  const name = code === "failure" ? undefined : documentAt(site)?.getWordRangeAtPosition(start);
+  const range = name ?? new vscode.Range(start, start.with({ character: PAST_ANY_LINE }));
   return Object.assign(new vscode.Diagnostic(range, message, severity), { source: "Stagelight run", code });
 }

@@ -68,8 +68,9 @@ export class Transcript {
     const job = run.jobs.get(id);
     if (!job) return [];
     const title = titleOf(job.info);
-    const headline = `✔ ${title} took ${formatDuration(durationOf(job, run.now))}: ${oneLine(summary)}`;
-    return table && this.firstJobAt.get(title) === id ? [headline, ...tableLines(table)] : [headline];
+    const headline = `✔ ${title} took ${formatDuration(durationOf(job, run.now))}`;
+    const tabulated = table && table.rows.length > 0 && this.firstJobAt.get(title) === id;
+    return tabulated ? [headline, ...tableLines(table)] : [`${headline}: ${oneLine(summary)}`];
   }
 }
 
@@ -78,7 +79,6 @@ function titleOf({ action, site }: LineageJob): string {
 }
 
 function tableLines({ columns, rows, totalRows }: NonNullable<ResultPreview["table"]>): string[] {
-  if (rows.length === 0) return [];
   const cells = [columns, ...rows.slice(0, TABLE_ROWS)].map((row) => row.map(oneLine));
   const widths = columns.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
   const [header, ...body] = cells.map((row) =>

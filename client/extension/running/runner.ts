@@ -43,7 +43,9 @@ export class Runner implements vscode.Disposable {
         this.changed.fire({ session, type: "events", events });
       },
       printed: (line) => {
-        if (!jobDebugger?.consume(line)) this.changed.fire({ session, type: "printed", line });
+        if (jobDebugger?.consume(line)) return;
+        session.print(line);
+        this.changed.fire({ session, type: "printed", line });
       },
     });
     if (options.debug) jobDebugger = new JobDebugger(job, this.distFolder, () => void this.cancel());

@@ -3,8 +3,12 @@ import type { LineageJob, LineageNode, Site } from "../../../engine/plan/graph";
 import { groupBySite } from "../../../engine/plan/report";
 import { factsBySite, type SiteFacts } from "../../run/facts";
 import { Run } from "../../run/run";
+import type { Printed } from "../../webview/protocol";
 import { EditLog } from "./edit-log";
 import type { JobOptions, Outcome } from "./job-process";
+
+/** How much of what a job prints is kept for the panel. The output channel has it all. */
+const PRINTED_TAIL = { lines: 100, characters: 500 };
 
 /** One run of a file: what it has reported, and how the source has changed since it began. */
 export class Session {
@@ -12,6 +16,7 @@ export class Session {
   readonly edits = new EditLog();
   /** Kept so that a panel which opens later can replay them. */
   readonly batches: RunEvent[][] = [];
+  readonly printed: Printed = { tail: [], lines: 0 };
   readonly started = Date.now();
   ended: { readonly outcome: Outcome; readonly milliseconds: number } | undefined;
   /** The job's file, and each file that made an RDD or called an action. */
@@ -35,6 +40,15 @@ export class Session {
       const made = event.type === "nodes" ? event.nodes : event.type === "job-started" ? [event.job] : [];
       for (const { site } of made) if (site) this.files.add(site.file);
     }
+  }
+
+  print(line: string): void {
+    const { printed } = this;
+    printed.lines++;
+    printed.tail.push(
+      line.length > PRINTED_TAIL.characters ? `${line.slice(0, PRINTED_TAIL.characters)}…` : line,
+    );
+    if (printed.tail.length > PRINTED_TAIL.lines) printed.tail.shift();
   }
 
   end(outcome: Outcome): void {

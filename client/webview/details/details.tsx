@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import type { Scene, Tab } from "../model/session";
 import { usePanel } from "../shell/context";
+import { Icon } from "../shell/icons";
 import { countProblems, Findings } from "./findings";
+import { PrintedLines } from "./printed";
 import { Results } from "./results";
 import { Selection } from "./selection";
 import { Stages } from "./stages";
@@ -16,7 +18,7 @@ const TABS: Record<Tab, { name: string; promise?: string }> = {
 };
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-export function Details({ scene }: { scene: Scene }): JSX.Element {
+export function Details({ scene, open }: { scene: Scene; open: boolean }): JSX.Element {
   const { session, host } = usePanel();
   const tabs = host.isEditor ? (Object.keys(TABS) as Tab[]) : ["partitions" as const];
   const problems = session.observation ? countProblems(session.observation) : 0;
@@ -31,23 +33,37 @@ export function Details({ scene }: { scene: Scene }): JSX.Element {
 
   return (
     <aside class="details">
-      <div role="tablist" aria-label="Details" onKeyDown={onKeyDown}>
-        {tabs.map((tab) => (
-          <button
-            key={tab}
-            id={`tab-${tab}`}
-            role="tab"
-            aria-selected={tab === session.tab}
-            tabIndex={tab === session.tab ? 0 : -1}
-            onClick={() => session.showTab(tab)}
-          >
-            {TABS[tab].name}
-            {tab === "findings" && problems > 0 && <span class="count">{problems}</span>}
-          </button>
-        ))}
-      </div>
+      <header>
+        <div role="tablist" aria-label="Details" onKeyDown={onKeyDown}>
+          {tabs.map((tab) => (
+            <button
+              key={tab}
+              id={`tab-${tab}`}
+              role="tab"
+              aria-selected={tab === session.tab}
+              tabIndex={tab === session.tab ? 0 : -1}
+              onClick={() => session.showTab(tab)}
+            >
+              {TABS[tab].name}
+              {tab === "findings" && problems > 0 && <span class="count">{problems}</span>}
+            </button>
+          ))}
+        </div>
+        <button
+          class="toggle"
+          aria-label="Details"
+          aria-expanded={open}
+          title={open ? "Hide the details" : "Show the details"}
+          onClick={() => session.openDetails(!open)}
+        >
+          <Icon name={open ? "open" : "up"} />
+        </button>
+      </header>
       <div key={session.tab} role="tabpanel" aria-labelledby={`tab-${session.tab}`} tabIndex={0}>
         <TabContents scene={scene} tab={session.tab} />
+        {session.tab === "result" && session.observation && (
+          <PrintedLines printed={session.observation.printed} />
+        )}
       </div>
     </aside>
   );

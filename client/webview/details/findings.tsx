@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Failure } from "../../../engine/plan/events";
+import { failuresOf } from "../../run/failures";
 import type { JobState } from "../../run/state";
 import type { Observation } from "../model/observation";
 import { Icon } from "../shell/icons";
@@ -30,30 +30,25 @@ export function Findings({ observation }: { observation: Observation }): JSX.Ele
 
 /** The failures of some jobs, and that of the program. */
 export function Failures({ observation, jobs }: { observation: Observation; jobs: JobState[] }): JSX.Element {
-  const articles = failuresOf(observation, jobs).map(({ name, message, site, partition, record }, index) => (
-    <article key={index} class="failure">
-      <Icon name="error" />
-      <h2>
-        {name} <SiteLink site={observation.locate(site)} />
-      </h2>
-      <p>{message}</p>
-      {record !== undefined && (
-        <p class="muted">
-          The record{partition !== undefined && `, in partition ${partition}`}: <code>{record}</code>
-        </p>
-      )}
-    </article>
-  ));
+  const articles = failuresOf(observation.run, jobs).map(
+    ({ name, message, site, partition, record }, index) => (
+      <article key={index} class="failure">
+        <Icon name="error" />
+        <h2>
+          {name} <SiteLink site={observation.locate(site)} />
+        </h2>
+        <p>{message}</p>
+        {record !== undefined && (
+          <p class="muted">
+            The record{partition !== undefined && `, in partition ${partition}`}: <code>{record}</code>
+          </p>
+        )}
+      </article>
+    ),
+  );
   return <>{articles}</>;
 }
 
 export function countProblems(observation: Observation): number {
-  return failuresOf(observation, [...observation.run.jobs.values()]).length + observation.findings().length;
-}
-
-function failuresOf({ run }: Observation, jobs: readonly JobState[]): Failure[] {
-  const failures = jobs.flatMap(({ status, failure }) => (status === "failed" && failure) || []);
-  // A job's failure that the program does not catch is reported again as the program's.
-  const repeated = failures.some(({ message }) => run.failure?.message.includes(message));
-  return run.failure && !repeated ? [...failures, run.failure] : failures;
+  return failuresOf(observation.run).length + observation.findings().length;
 }

@@ -2,15 +2,17 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Flow, LineageNode } from "../../../engine/plan/graph";
+import type { Run } from "../../run/run";
 import { fitText } from "../diagram/text";
 import {
   boxCentre,
+  boxesThatFit,
   layOutPartitions,
   type PlacedArrow,
   type PlacedBall,
   type Row,
 } from "../model/partition-layout";
-import { letterOf, type Picture } from "../model/partitions";
+import { letterOf, pictureOf, type Picture } from "../model/partitions";
 import { describePartitions, titleOf } from "../model/words";
 import { useSize } from "../shell/size";
 
@@ -25,10 +27,17 @@ const LESSONS: Record<Flow, string> = {
   shuffle: "Records that shared a partition are pulled apart, so a new stage begins.",
 };
 
-export function PartitionView({ picture }: { picture: Picture }): JSX.Element {
-  const { keys, real, child } = picture;
+interface PartitionViewProps {
+  readonly node: LineageNode;
+  readonly parents: readonly LineageNode[];
+  readonly run: Run | undefined;
+}
+
+export function PartitionView({ node, parents, run }: PartitionViewProps): JSX.Element {
   const figure = useRef<HTMLElement>(null);
   const width = Math.min(useSize(figure).width, MOST_WIDTH);
+  const picture = pictureOf(node, parents, run, boxesThatFit(width));
+  const { keys, real, child } = picture;
   const [followed, follow] = useState<string>();
   const { height, rows, arrows, balls } = layOutPartitions(picture, width);
   const ofKey = (key: string): KeyProps => ({
@@ -43,13 +52,13 @@ export function PartitionView({ picture }: { picture: Picture }): JSX.Element {
         width={width}
         height={height}
         role="img"
-        aria-label={`How the partitions of ${titleOf(child.node)} are made`}
+        aria-label={`How the partitions of ${titleOf(node)} are made`}
       >
         {arrows.map((arrow, index) => (
           <FlowArrow key={index} {...arrow} />
         ))}
         {rows.map((row, index) => (
-          <Boxes key={index} row={row} />
+          <Boxes key={index} row={row} own={row.side === child} />
         ))}
         {balls.map((placed, index) => (
           <g key={index} {...ofKey(placed.ball.key)}>
@@ -78,16 +87,18 @@ interface KeyProps {
   readonly onPointerLeave: () => void;
 }
 
-function Boxes({ row }: { row: Row }): JSX.Element {
+function Boxes({ row, own }: { row: Row; own: boolean }): JSX.Element {
   const { side, top, boxWidth, boxHeight } = row;
   const some =
     side.shown.length < side.count && side.node.partitions !== null ? `${side.shown.length} of ` : "";
   const count = describePartitions(side.node);
   return (
-    <g>
-      <text class="small muted middle" x={row.centre} y={row.captionY}>
-        {fitText(`${titleOf(side.node)}${count ? ` · ${some}${count}` : ""}`, "small", row.room - 8)}
-      </text>
+    <g class={own ? "own" : undefined}>
+      {row.captionY !== undefined && (
+        <text class="small muted middle" x={row.centre} y={row.captionY}>
+          {fitText(`${titleOf(side.node)}${count ? ` · ${some}${count}` : ""}`, "small", row.room - 8)}
+        </text>
+      )}
       {side.shown.map((partition) => (
         <g key={partition} class="partition" transform={`translate(${boxCentre(row, partition)} ${top})`}>
           <rect x={-boxWidth / 2} width={boxWidth} height={boxHeight} rx={5} />
@@ -101,14 +112,15 @@ function Boxes({ row }: { row: Row }): JSX.Element {
 }
 
 function FlowArrow({ flow, start, end }: PlacedArrow): JSX.Element {
-  const [bend, base] = [(start.y + end.y) / 2, end.y - 5];
+  const down = Math.sign(end.y - start.y);
+  const [bend, base] = [(start.y + end.y) / 2, end.y - 5 * down];
   return (
     <g class={`flow ${flow === null ? "depends" : flow === "shuffle" ? "wide" : "narrow"}`}>
       <path
         class="line"
-        d={`M${start.x} ${start.y}C${start.x} ${bend} ${end.x} ${bend - 5} ${end.x} ${base}`}
+        d={`M${start.x} ${start.y}C${start.x} ${bend} ${end.x} ${bend - 5 * down} ${end.x} ${base}`}
       />
-      <path class="head" d={`M${end.x} ${end.y}l-3.5 -6h7z`} />
+      <path class="head" d={`M${end.x} ${end.y}l-3.5 ${-6 * down}h7z`} />
     </g>
   );
 }
@@ -130,21 +142,24 @@ function Journey({ ball, start, end, letter }: PlacedBall & { letter: string }):
   );
 }
 
-function describePicture({ inputs, child, balls, real }: Picture): string {
+function describePicture({ inputs, child, facing, balls, real }: Picture): string {
   const flows = inputs.flatMap((side) => side.flow ?? []);
   if (flows.length < inputs.length)
     return "A run will show whether these records stay in place or are shuffled.";
   const guessed = [child, ...inputs].some(({ node }) => node.partitions === null);
   const some =
     child.node.inputs.length > inputs.length ? ` Only ${inputs.length} of the inputs are drawn.` : "";
-  const lesson = lessonOf(flows, child.node) + some;
+  const middle = facing ? ` The middle row is ${titleOf(child.node)}.` : "";
+  const lesson = lessonOf(flows, child.node) + some + middle;
   if (real) return `${lesson} The balls are records of the run.`;
   if (guessed) return `${lesson} Keys and counts are examples.`;
   return balls.length > 0 ? `${lesson} The keys are examples.` : lesson;
 }
 
-function lessonOf(flows: readonly Flow[], { partitioner }: LineageNode): string {
+function lessonOf(flows: readonly Flow[], { partitioner, partitions }: LineageNode): string {
   if (flows.length === 0) return "Each partition is read by one task.";
+  if (partitions === 1 && flows.includes("shuffle"))
+    return "All records go to one partition, in a new stage.";
   if (flows.length === 1 || !flows.includes("one-to-one")) return LESSONS[flows[0]!];
   if (flows.includes("shuffle")) return "One side stays in place; only the other is pulled apart to meet it.";
   if (partitioner === "none") return LESSONS["one-to-one"];

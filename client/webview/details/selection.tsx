@@ -6,7 +6,6 @@ import { labelOfNode, type LineageNode } from "../../../engine/plan/graph";
 import { describeRecords, factsOf } from "../../run/facts";
 import { formatBytes, formatExact } from "../../run/format";
 import type { Run } from "../../run/run";
-import { pictureOf } from "../model/partitions";
 import type { Scene } from "../model/session";
 import { titleOf } from "../model/words";
 import { PartitionView } from "./partition-view";
@@ -61,7 +60,7 @@ function SelectedStep({ scene: { selected, graph, overlay } }: { scene: Scene })
       <p class="reason">{node.reason}</p>
       {!step.job && (
         <>
-          {pictured && <PartitionView key={round} picture={pictureOf(node, parents, run)} />}
+          {pictured && <PartitionView key={round} node={node} parents={parents} run={run} />}
           <Properties node={node} run={run} />
           {run && <Contents node={node} run={run} />}
         </>

@@ -12,6 +12,7 @@ import { Totals } from "./totals";
 
 /** A longer table keeps the stages that are running, failed or slowest. */
 const MOST_ROWS = 100;
+const COLUMNS = ["Time", "In", "Out", "Shuffled in", "Spilled"];
 
 export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
   const { observation, jobs } = overlay;
@@ -29,7 +30,7 @@ export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
       <table class="stages">
         <thead>
           <tr>
-            {["Stage", "Time", "In", "Out", "Shuffled in", "Spilled"].map((name) => (
+            {COLUMNS.map((name) => (
               <th key={name}>{name}</th>
             ))}
           </tr>
@@ -41,7 +42,7 @@ export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
               <tbody key={job.info.id}>
                 {jobs.length > 1 && (
                   <tr class="job">
-                    <th colSpan={6}>
+                    <th colSpan={COLUMNS.length}>
                       Job {index + 1}: <JobTitle job={job} observation={observation} />
                     </th>
                   </tr>
@@ -87,17 +88,18 @@ function StageRows({ stage, observation, longest, open, onToggle }: RowProps): J
   return (
     <>
       <tr class={status}>
-        <th>
+        <th colSpan={COLUMNS.length}>
           <button aria-expanded={open} onClick={onToggle}>
             <Icon name={status} />
-            <span>
-              {observation.nameOf(stage)} <small>{describeTasks(stage)}</small>
-            </span>
+            <strong>{observation.nameOf(stage)}</strong>
+            <small>{describeTasks(stage)}</small>
             <code title={chain}>{chain}</code>
           </button>
         </th>
+      </tr>
+      <tr class="figures">
         {status === "skipped" ? (
-          <td colSpan={5} class="muted">
+          <td colSpan={COLUMNS.length} class="muted">
             Its output was already there.
           </td>
         ) : (
@@ -119,7 +121,7 @@ function StageRows({ stage, observation, longest, open, onToggle }: RowProps): J
       </tr>
       {open && status !== "skipped" && (
         <tr class="more">
-          <td colSpan={6}>
+          <td colSpan={COLUMNS.length}>
             <SizeBars sizes={recordsRead(stage, run)} />
             <SlowestTask stage={stage} observation={observation} />
           </td>

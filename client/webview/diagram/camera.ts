@@ -1,13 +1,11 @@
 import { select } from "d3-selection";
 import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent, type ZoomTransform } from "d3-zoom";
 import { grow, type Box } from "../model/geometry";
+import { DIAGRAM_MARGIN as MARGIN, READABLE_SCALE } from "../model/panes";
 
 const [LEAST_SCALE, MOST_SCALE] = [0.08, 2.5];
-/** A diagram opens no smaller than this, so that it can be read. */
-const READABLE_SCALE = 0.7;
-/** One that is too tall even then has to be scrolled anyway, and opens at this scale. */
+/** A diagram that is too tall at a readable scale has to be scrolled anyway, and opens at this scale. */
 const SCROLLING_SCALE = 0.9;
-const MARGIN = 16;
 
 /** Pans and zooms. The wheel scrolls, as in the editor; with Ctrl, or as a pinch, it zooms. */
 export class Camera {

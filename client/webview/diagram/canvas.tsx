@@ -33,14 +33,17 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
   const [{ x, y, k }, setTransform] = useState(zoomIdentity);
   const { width, height } = useSize(viewport);
   const selectedBox = layout.boxOf.get(selected)!;
+  const refit = (): void => (camera.current!.moved ? undefined : camera.current!.frame());
   const showSelected = (): void => (session.hasSelection ? camera.current!.reveal(selectedBox) : undefined);
 
   useLayoutEffect(() => void (camera.current = new Camera(viewport.current!, setTransform)), []);
   // Another job is framed anew, and so is a new size unless the user has moved the diagram.
+  // A new height alone leaves a selection in place, since a click on a card may open the details.
   useLayoutEffect(() => camera.current!.track(layout.bounds), [layout]);
   useLayoutEffect(() => camera.current!.frame(), [session.file, view.key]);
-  useLayoutEffect(() => (camera.current!.moved ? undefined : camera.current!.frame()), [width, height]);
-  useLayoutEffect(showSelected, [selectedBox.card.key, view.key, session.hasSelection]);
+  useLayoutEffect(refit, [width]);
+  useLayoutEffect(() => (session.hasSelection && session.detailsOpen ? undefined : refit()), [height]);
+  useLayoutEffect(showSelected, [selectedBox.card.key, view.key, session.hasSelection, width, height]);
 
   const choose = (card: Card, focus: boolean): void => {
     const { site } = card.step.summary;
@@ -96,7 +99,7 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
         </svg>
       </div>
       <footer>
-        <Legend />
+        <Legend undecided={layout.routes.some(({ dependency }) => dependency === "depends")} />
         <ToolButton icon="zoomOut" label="Zoom out" shortcut="-" onClick={commands["-"]!} />
         <ToolButton icon="zoomIn" label="Zoom in" shortcut="+" onClick={commands["+"]!} />
         <ToolButton icon="fit" label="Fit" shortcut="0" onClick={commands["0"]!} />
@@ -124,19 +127,21 @@ const MEANINGS = [
   ["depends", "not known until it runs"],
 ] as const;
 
-function Legend(): JSX.Element {
+function Legend({ undecided }: { undecided: boolean }): JSX.Element {
   const points = [1, 27].map((x) => ({ x, y: 7 }));
   return (
     <ul class="legend" aria-label="Legend">
-      {MEANINGS.map(([dependency, meaning]) => (
-        <li key={dependency} title={meaning}>
-          <svg class={`sample ${dependency}`} width={28} height={14} aria-hidden="true">
-            <Arrow points={points} dependency={dependency} />
-          </svg>
-          {dependency}
-          <span class="meaning">{meaning}</span>
-        </li>
-      ))}
+      {MEANINGS.filter(([dependency]) => undecided || dependency !== "depends").map(
+        ([dependency, meaning]) => (
+          <li key={dependency} title={meaning}>
+            <svg class={`sample ${dependency}`} width={28} height={14} aria-hidden="true">
+              <Arrow points={points} dependency={dependency} />
+            </svg>
+            {dependency}
+            <span class="meaning">{meaning}</span>
+          </li>
+        ),
+      )}
     </ul>
   );
 }

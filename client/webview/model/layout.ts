@@ -2,14 +2,20 @@
 import type { Dependency } from "../../../engine/plan/graph";
 import { arrange, type Arrangement } from "./arrange";
 import { headOf, type Card, type Diagram, type Group, type Link, type Loop } from "./diagram";
-import { boundsOf, type Box, type Point } from "./geometry";
+import { boundsOf, type Box, type Point, type Size } from "./geometry";
 
 export const CARD = { width: 248, height: 48, actionHeight: 34 };
 export const STAGE = { padding: 12, header: 38 };
 /** Edges leave and enter a card this far from its left side. */
 export const RAIL = 20;
-const CARD_SPACING = { columnGap: 16, rowGap: 22, lane: 34, caption: CARD.width - 34 };
-const STAGE_SPACING = { columnGap: 20, rowGap: 64, lane: 0, caption: 0 };
+const STAGE_SPACING = { columnGap: 16, rowGap: 64, lane: 0, caption: 0 };
+/** Columns of cards are as far apart as those of two stages, so that a shuffle between them runs straight. */
+const CARD_SPACING = {
+  columnGap: STAGE_SPACING.columnGap + 2 * STAGE.padding,
+  rowGap: 22,
+  lane: 34,
+  caption: CARD.width - 34,
+};
 /** How far below its stage a shuffle's boundary is drawn. */
 const BOUNDARY_OFFSET = 22;
 /** How far above a stage the edges that enter it turn, from left to right, so that they do not overlap. */
@@ -96,7 +102,7 @@ export function layOut(diagram: Diagram, folded: ReadonlySet<string>): Layout {
   return { bounds, groups, cards, routes: [...loops.reverse(), ...routes], boxOf };
 }
 
-function sizeOf({ step }: Card, folded: boolean): Pick<Box, "width" | "height"> {
+function sizeOf({ step }: Card, folded: boolean): Size {
   return { width: CARD.width, height: step.job && !folded ? CARD.actionHeight : CARD.height };
 }
 
@@ -188,6 +194,6 @@ function sideExit(box: CardBox, frame: GroupBox, direction: 1 | -1): Point[] {
   const middle = box.y + box.height / 2;
   const side = { x: box.x, y: middle + direction * 16 };
   if (frame.x === 0 && box.x < CARD.width) return [side];
-  const x = box.x - CARD_SPACING.columnGap / 2;
+  const x = box.x - (2 * STAGE.padding) / 3;
   return [side, { x, y: side.y }, { x, y: middle + direction * (box.height / 2 + 5) }];
 }

@@ -5,6 +5,7 @@ import type { RunEvent } from "../../../engine/plan/events";
 import { findingsOf, type Finding } from "../../run/findings";
 import { Run } from "../../run/run";
 import type { JobState, StageState } from "../../run/state";
+import type { Printed } from "../protocol";
 import { groupBy, memoLast } from "./collections";
 import { slotObserved, type SlottedGraph } from "./slots";
 import { actionKey } from "./views";
@@ -14,6 +15,7 @@ const HELPER_NAMES = { sampling: "Sampling", counting: "Counting", checkpoint: "
 export class Observation {
   readonly run = new Run();
   outcome: "running" | "done" | "failed" | "cancelled" = "running";
+  printed: Printed = { tail: [], lines: 0 };
   /** Present once the source was edited. */
   private moved?: ReadonlyMap<string, Site>;
   /** These count the events that change the lineage and the findings, which are dear to work out. */

@@ -1,12 +1,12 @@
-// Gives a partition view positions: the inputs' partitions above, and the RDD's own below.
+// Gives a partition view positions: the inputs' partitions above the RDD's own or, for a join, on both sides.
 import type { Flow } from "../../../engine/plan/graph";
 import type { Point } from "./geometry";
-import type { Ball, Picture, Side } from "./partitions";
+import { MOST_BOXES, type Ball, type InputSide, type Picture, type Side } from "./partitions";
 
-const BOX = { mostWidth: 84, gap: 12, heading: 15 };
+const BOX = { leastWidth: 48, mostWidth: 84, gap: 12, heading: 15 };
 const BALLS = { pitch: 17, inLine: 3 };
 const CAPTION_HEIGHT = 19;
-const ARROW_HEIGHT = 46;
+const ARROW_HEIGHT = { straight: 28, crossing: 46 };
 /** How far apart the arrows of different inputs enter a box. */
 const ENTRY_SPACING = 16;
 
@@ -23,7 +23,8 @@ export interface Row {
   readonly centre: number;
   readonly room: number;
   readonly top: number;
-  readonly captionY: number;
+  /** A row between two others has no room for a caption. */
+  readonly captionY: number | undefined;
   readonly boxWidth: number;
   readonly boxHeight: number;
 }
@@ -41,14 +42,23 @@ export interface PlacedBall {
   readonly end: Point;
 }
 
+/** How many boxes a row has room for, and never fewer than a picture needs. */
+export function boxesThatFit(width: number): number {
+  return Math.min(Math.max(Math.floor(width / (BOX.leastWidth + BOX.gap)), MOST_BOXES / 2), MOST_BOXES);
+}
+
 export function layOutPartitions(picture: Picture, width: number): PartitionLayout {
-  const { inputs, keys } = picture;
+  const { inputs, facing, keys } = picture;
   const { parents, own } = placeRows(picture, width);
   const arrows = picture.arrows.map(({ input, from, to }): PlacedArrow => {
     const [row, { flow }] = [parents[input]!, inputs[input]!];
-    const aside = flow === "union" ? 0 : (input - (inputs.length - 1) / 2) * ENTRY_SPACING;
-    const start = { x: boxCentre(row, from), y: row.top + row.boxHeight };
-    return { flow, start, end: { x: boxCentre(own, to) + aside, y: own.top } };
+    const aside = flow === "union" || facing ? 0 : (input - (inputs.length - 1) / 2) * ENTRY_SPACING;
+    const [leaves, arrives] = row.top < own.top ? [bottomOf(row), own.top] : [row.top, bottomOf(own)];
+    return {
+      flow,
+      start: { x: boxCentre(row, from), y: leaves },
+      end: { x: boxCentre(own, to) + aside, y: arrives },
+    };
   });
   const byKey = picture.balls.toSorted((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
   const balls = picture.balls.map((ball): PlacedBall => {
@@ -64,25 +74,40 @@ export function layOutPartitions(picture: Picture, width: number): PartitionLayo
       end: ballPlace(own, to, arriving, ball),
     };
   });
-  return { height: own.captionY + 4, rows: [...parents, own], arrows, balls };
+  const rows = [...parents, own];
+  return { height: Math.max(...rows.map((row) => row.captionY ?? 0)) + 4, rows, arrows, balls };
 }
 
 export function boxCentre({ side: { shown }, centre, boxWidth }: Row, partition: number): number {
   return centre + (shown.indexOf(partition) - (shown.length - 1) / 2) * (boxWidth + BOX.gap);
 }
 
-function placeRows({ inputs, child, balls }: Picture, width: number): { parents: Row[]; own: Row } {
-  const share = width / Math.max(1, inputs.length);
-  const parents = inputs.map((side, input): Row => {
-    const room = inputs.length > 1 ? share - BOX.gap : share;
+function placeRows({ inputs, child, facing, balls }: Picture, width: number): { parents: Row[]; own: Row } {
+  const above = facing ? inputs.slice(0, 1) : inputs;
+  const share = width / Math.max(1, above.length);
+  const parents = above.map((side, input): Row => {
+    const room = above.length > 1 ? share - BOX.gap : share;
     const [top, centre] = [CAPTION_HEIGHT, (input + 0.5) * share];
     return { side, centre, room, top, captionY: top - 7, ...boxSize(side, room, 1) };
   });
+  const rowAt = (top: number, side: Side, fullest: number): Row => {
+    const size = boxSize(side, width, fullest);
+    const captionY = top + size.boxHeight + CAPTION_HEIGHT - 4;
+    return { side, centre: width / 2, room: width, top, captionY, ...size };
+  };
   const fullest = Math.max(1, ...child.shown.map((box) => balls.filter(({ to }) => to === box).length));
-  const size = boxSize(child, width, fullest);
-  const top = parents[0] ? parents[0].top + parents[0].boxHeight + ARROW_HEIGHT : 1;
-  const captionY = top + size.boxHeight + CAPTION_HEIGHT - 4;
-  return { parents, own: { side: child, centre: width / 2, room: width, top, captionY, ...size } };
+  const own = rowAt(parents[0] ? bottomOf(parents[0]) + arrowHeight(inputs[0]!) : 1, child, fullest);
+  if (!facing) return { parents, own };
+  const below = rowAt(bottomOf(own) + arrowHeight(inputs[1]!), inputs[1]!, 1);
+  return { parents: [...parents, below], own: { ...own, captionY: undefined } };
+}
+
+function bottomOf({ top, boxHeight }: Row): number {
+  return top + boxHeight;
+}
+
+function arrowHeight({ flow }: InputSide): number {
+  return flow === "one-to-one" ? ARROW_HEIGHT.straight : ARROW_HEIGHT.crossing;
 }
 
 function boxSize({ shown }: Side, room: number, balls: number): Pick<Row, "boxWidth" | "boxHeight"> {

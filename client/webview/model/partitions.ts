@@ -7,7 +7,8 @@ import { sum } from "../../run/state";
 import { groupBy } from "./collections";
 
 const MOST_INPUTS = 4;
-const MOST_BOXES_IN_A_ROW = 8;
+/** With three balls in each, this many boxes of inputs need no more keys than there are letters. */
+export const MOST_BOXES = 8;
 /** How many partitions stand for a count that is not known. */
 const STAND_IN_COUNT = 3;
 const BALLS_IN_A_PARENT = 3;
@@ -40,6 +41,8 @@ export interface Ball extends Arrow {
 export interface Picture {
   readonly inputs: readonly InputSide[];
   readonly child: Side;
+  /** Whether the second input stands below the child, so that the arrows of a join's two sides do not cross. */
+  readonly facing: boolean;
   readonly arrows: readonly Arrow[];
   readonly balls: readonly Ball[];
   /** The balls' keys, each once. */
@@ -48,16 +51,22 @@ export interface Picture {
   readonly real: boolean;
 }
 
-/** With a `run`, the nodes must be that run's. */
-export function pictureOf(node: LineageNode, parents: readonly LineageNode[], run?: Run): Picture {
+/** With a `run`, the nodes must be that run's. `boxes` is how many partitions fit in a row. */
+export function pictureOf(
+  node: LineageNode,
+  parents: readonly LineageNode[],
+  run?: Run,
+  boxes = MOST_BOXES,
+): Picture {
   const flows = node.inputs.map((edge) => edge.flow);
   const { counts, count } = countsOf(node, parents);
   const reads = (input: number, partition: number): number[] =>
     parentPartitions(flows[input] ?? "shuffle", input, counts, count, partition);
   const drawn = parents.slice(0, MOST_INPUTS);
-  const room = Math.floor(MOST_BOXES_IN_A_ROW / Math.max(1, drawn.length));
+  const facing = drawn.length === 2 && flows[0] !== "union" && flows[0] !== "cartesian";
+  const room = Math.floor((facing ? MOST_BOXES : boxes) / Math.max(1, drawn.length));
 
-  const children = chooseChildren(node, counts.slice(0, MOST_INPUTS), count, room, run);
+  const children = chooseChildren(node, counts.slice(0, MOST_INPUTS), count, { room, boxes }, run);
   const inputs = drawn.map((parent, input): InputSide => {
     const each = flows[input] === "coalesce" ? Math.floor(room / children.length) : room;
     const shown = new Set(children.flatMap((child) => reads(input, child).slice(0, each)));
@@ -69,7 +78,7 @@ export function pictureOf(node: LineageNode, parents: readonly LineageNode[], ru
       return shown.filter((from) => read.has(from)).map((from) => ({ input, from, to }));
     }),
   );
-  const outline = { inputs, child: { node, count, shown: children }, arrows };
+  const outline = { inputs, child: { node, count, shown: children }, facing, arrows };
   const real = run ? realBalls(outline, run) : [];
   const balls = capped(real.length > 0 ? real : exampleBalls(outline));
   const keys = [...new Set(balls.map((ball) => ball.key))];
@@ -97,7 +106,7 @@ function chooseChildren(
   node: LineageNode,
   counts: number[],
   count: number,
-  room: number,
+  { room, boxes }: Record<"room" | "boxes", number>,
   run?: Run,
 ): number[] {
   const flows = node.inputs.map((edge) => edge.flow);
@@ -107,13 +116,11 @@ function chooseChildren(
     return counts.flatMap((each, input) => first(each, room, sum(counts.slice(0, input))));
   if (flows[0] === "cartesian")
     return first(counts[0]!, 2).flatMap((row) => first(counts[1]!, 3, row * counts[1]!));
-  if (flows[0] === "coalesce") return first(count, room / 2);
+  if (flows[0] === "coalesce") return first(count, Math.floor(room / 2));
   if (flows.includes("one-to-one")) return first(count, room);
   // Of many partitions, those that the sampled records went to have most to show.
   const reached = writtenFor(node, run).flatMap(({ moves }) => moves.map((move) => move.to));
-  return inOrder(
-    [...new Set([...reached, ...first(count, MOST_BOXES_IN_A_ROW)])].slice(0, MOST_BOXES_IN_A_ROW),
-  );
+  return inOrder([...new Set([...reached, ...first(count, boxes)])].slice(0, boxes));
 }
 
 type Outline = Omit<Picture, "balls" | "keys" | "real">;

@@ -1,8 +1,8 @@
 // All that the panel knows and all that the user has chosen. It has no DOM; the views only read it.
 import type { RunEvent } from "../../../engine/plan/events";
-import { siteKey, type LineageGraph, type Site } from "../../../engine/plan/graph";
+import { siteKey, type Site } from "../../../engine/plan/graph";
 import { largest, type JobState } from "../../run/state";
-import type { ToPanel } from "../protocol";
+import type { SavedPanel, ToPanel } from "../protocol";
 import { memoLast } from "./collections";
 import { diagramOf, type Card, type Diagram, type Group } from "./diagram";
 import { layOut, type Layout } from "./layout";
@@ -28,17 +28,29 @@ export class Session {
   /** Empty until the first graph arrives. */
   file = "";
   tab: Tab = "partitions";
+  /** Whether the details are open, once the user or the end of a run has decided it. */
+  detailsOpen?: boolean;
   observation?: Observation;
+  private uri: string | undefined;
   private predicted = slotPredicted({ nodes: [], jobs: [] });
   private viewKey?: string;
-  private folded: ReadonlySet<string> = new Set();
+  private folded: ReadonlySet<string>;
   private selectedKey?: string;
   /** Set while the selection follows the cursor, which is often ahead of the graph during typing. */
   private cursor?: Site;
   /** The actions that the view has already followed in this run; `undefined` once the user chose one. */
   private followed?: Set<string>;
 
-  constructor(private readonly onChange: (urgent: boolean) => void) {}
+  constructor(
+    private readonly onChange: (urgent: boolean) => void,
+    saved?: SavedPanel,
+  ) {
+    [this.uri, this.viewKey, this.folded] = [saved?.uri, saved?.view, new Set(saved?.folded)];
+  }
+
+  toSaved(): SavedPanel {
+    return { uri: this.uri!, view: this.viewKey, folded: [...this.folded] };
+  }
 
   /** Whether the selection was chosen, rather than being the default. */
   get hasSelection(): boolean {
@@ -48,7 +60,7 @@ export class Session {
   receive(message: ToPanel): void {
     switch (message.type) {
       case "graph":
-        this.setGraph(message.file, message.graph, message.action);
+        this.setGraph(message);
         break;
       case "cursor":
         this.cursor = message.site;
@@ -62,6 +74,9 @@ export class Session {
       case "events":
         for (const event of message.events) this.observation?.apply(event);
         this.followJobs(message.events);
+        break;
+      case "printed":
+        if (this.observation) this.observation.printed = message.printed;
         break;
       case "run-ended":
         this.endRun(message.outcome);
@@ -119,6 +134,11 @@ export class Session {
 
   showTab(tab: Tab): void {
     this.tab = tab;
+    this.openDetails(true);
+  }
+
+  openDetails(open: boolean): void {
+    this.detailsOpen = open;
     this.onChange(true);
   }
 
@@ -155,12 +175,12 @@ export class Session {
     this.onChange(true);
   }
 
-  private setGraph(file: string, graph: LineageGraph, action: Site | undefined): void {
-    if (file !== this.file) {
+  private setGraph({ uri, file, graph, action }: Extract<ToPanel, { type: "graph" }>): void {
+    if (uri !== this.uri) {
       [this.viewKey, this.selectedKey, this.folded] = [undefined, undefined, new Set()];
       this.forgetRun();
     }
-    this.file = file;
+    [this.uri, this.file] = [uri, file];
     this.predicted = slotPredicted(graph);
     if (action) {
       this.showAction(siteKey(action));
@@ -169,7 +189,7 @@ export class Session {
   }
 
   private forgetRun(): void {
-    this.observation = undefined;
+    [this.observation, this.detailsOpen] = [undefined, undefined];
     this.tab = "partitions";
   }
 
@@ -195,6 +215,7 @@ export class Session {
     const { observation } = this;
     if (!observation) return;
     observation.end(outcome);
+    if (outcome !== "cancelled") this.detailsOpen = true;
     const failed = [...observation.run.jobs.values()].findLast((job) => job.status === "failed");
     if (failed && outcome === "failed") {
       this.showAction(observation.actionKeyOf(failed));

@@ -24,8 +24,12 @@ export function describeLayout({ step, original }: Card): string {
     return summary.storage ? `cached in ${where}` : `again, as in ${where}`;
   }
   const partitioner = summary.partitioner === "none" ? undefined : summary.partitioner;
-  const unknown = step.nodes.every(describePartitions) ? "partitions vary" : "partitions not yet known";
-  return [describePartitions(summary) ?? unknown, partitioner].filter(Boolean).join(" · ");
+  return [describePartitions(summary) ?? describeUnknownCount(step), partitioner].filter(Boolean).join(" · ");
+}
+
+function describeUnknownCount({ nodes, inputs }: Step): string {
+  if (nodes.every(describePartitions)) return "partitions vary";
+  return inputs[0]?.flow === "one-to-one" ? "same partitions" : "partitions not yet known";
 }
 
 /** What follows the title: the operator behind a name, or that no call of the user's made the RDD. */

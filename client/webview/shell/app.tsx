@@ -1,28 +1,16 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { Details } from "../details/details";
 import { Failures } from "../details/findings";
-import { Canvas } from "../diagram/canvas";
 import { baseName } from "../model/words";
 import { PanelContext, usePanel, type Panel } from "./context";
-import { Splitter } from "./splitter";
 import { Toolbar } from "./toolbar";
+import { Workspace } from "./workspace";
 
 export function App({ session, host }: Panel): JSX.Element {
-  const [detailsShare, setDetailsShare] = useState<number>();
   const scene = session.scene();
   return (
     <PanelContext.Provider value={{ session, host }}>
       <Toolbar scene={scene} />
-      {scene ? (
-        <main style={{ "--details-share": detailsShare }}>
-          <Canvas scene={scene} />
-          <Splitter onResize={setDetailsShare} />
-          <Details scene={scene} />
-        </main>
-      ) : (
-        <NothingToShow />
-      )}
+      {scene ? <Workspace scene={scene} /> : <NothingToShow />}
     </PanelContext.Provider>
   );
 }

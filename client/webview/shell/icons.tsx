@@ -9,6 +9,7 @@ export const ICONS = {
   fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
   export: "M8 2.5V10M5 7l3 3 3-3M3 11v2.5h10V11",
   open: "M4.5 6.5 8 10l3.5-3.5",
+  up: "M4.5 9.5 8 6l3.5 3.5",
   closed: "M6.5 4.5 10 8l-3.5 3.5",
   done: "M3.5 8.5l3 3 6-7",
   running: "M8 2.5A5.5 5.5 0 1 1 2.5 8",

@@ -1,10 +1,6 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-
-export interface Size {
-  readonly width: number;
-  readonly height: number;
-}
+import type { Size } from "../model/geometry";
 
 /** The size of an element's content, kept up to date. It is zero on the first render. */
 export function useSize(ref: RefObject<HTMLElement | null>): Size {

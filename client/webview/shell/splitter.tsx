@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
 
 const [LEAST_SHARE, MOST_SHARE] = [0.08, 0.85];
 const KEY_STEPS: Record<string, number> = {
@@ -9,41 +8,34 @@ const KEY_STEPS: Record<string, number> = {
   ArrowRight: -0.05,
 };
 
-/** The sash before the details, which stand below the diagram or beside it. It reports their share. */
-export function Splitter({ onResize }: { onResize: (share: number) => void }): JSX.Element {
-  const ref = useRef<HTMLDivElement>(null);
-  const [percent, setPercent] = useState(45);
+interface SplitterProps {
+  /** Whether the details stand beside the diagram, not below it. */
+  readonly upright: boolean;
+  readonly share: number;
+  readonly onResize: (share: number) => void;
+}
 
-  const shareAt = (x: number, y: number): number => {
-    const { right, bottom, width, height } = ref.current!.parentElement!.getBoundingClientRect();
-    const upright = ref.current!.offsetHeight > ref.current!.offsetWidth;
-    return upright ? (right - x) / width : (bottom - y) / height;
-  };
-  const resize = (wanted: number): void => {
-    const share = Math.min(Math.max(wanted, LEAST_SHARE), MOST_SHARE);
-    setPercent(Math.round(share * 100));
-    onResize(share);
-  };
-
+/** The sash before the details, which sets their share of the panel. */
+export function Splitter({ upright, share, onResize }: SplitterProps): JSX.Element {
+  const resize = (wanted: number): void => onResize(Math.min(Math.max(wanted, LEAST_SHARE), MOST_SHARE));
   return (
     <div
-      ref={ref}
       class="splitter"
       role="separator"
       aria-label="Size of the details"
-      aria-valuenow={percent}
+      aria-orientation={upright ? "vertical" : "horizontal"}
+      aria-valuenow={Math.round(share * 100)}
       tabIndex={0}
       onPointerDown={(event) => {
         event.preventDefault();
         event.currentTarget.setPointerCapture(event.pointerId);
       }}
       onPointerMove={({ currentTarget, pointerId, clientX, clientY }) => {
-        if (currentTarget.hasPointerCapture(pointerId)) resize(shareAt(clientX, clientY));
+        if (!currentTarget.hasPointerCapture(pointerId)) return;
+        const { right, bottom, width, height } = currentTarget.parentElement!.getBoundingClientRect();
+        resize(upright ? (right - clientX) / width : (bottom - clientY) / height);
       }}
-      onKeyDown={({ key, currentTarget }) => {
-        const { x, y } = currentTarget.getBoundingClientRect();
-        if (KEY_STEPS[key]) resize(shareAt(x, y) + KEY_STEPS[key]);
-      }}
+      onKeyDown={({ key }) => KEY_STEPS[key] && resize(share + KEY_STEPS[key])}
     />
   );
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { layOutPartitions } from "../../../client/webview/model/partition-layout";
 import { pictureOf } from "../../../client/webview/model/partitions";
 import { eventsOf, Lineage, narrow, runOf, wide, wordCount } from "../run/lineage";
 
@@ -30,6 +31,16 @@ test.each([
   [["shuffle"], [2], 2, "a0>0 a1>0 a0>1 a1>1"],
 ])("%j from %j partitions to %j", (flows, counts, count, arrows) => {
   expect(arrowsOf(picture(flows, counts, count))).toBe(arrows);
+});
+
+test("the sides of a co-partitioned join face each other, so that every arrow is straight", () => {
+  const { arrows } = layOutPartitions(picture(["one-to-one", "one-to-one"], [2, 2], 2), 400);
+  expect(arrows.map(({ start, end }) => [end.x - start.x, Math.sign(end.y - start.y)])).toEqual([
+    [0, 1],
+    [0, 1],
+    [0, -1],
+    [0, -1],
+  ]);
 });
 
 test("example records with one key meet in one partition", () => {

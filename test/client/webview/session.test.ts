@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Session } from "../../../client/webview/model/session";
 import { eventsOf, FILE, narrow, pageRank, site, undecided, wordCount } from "../run/lineage";
 
-const graphOf = (lineage, more) => ({ type: "graph", uri: "", file: FILE, graph: lineage.graph, ...more });
+const graphOf = (lineage, more) => ({ type: "graph", uri: FILE, file: FILE, graph: lineage.graph, ...more });
 const cursor = (line, column) => ({ type: "cursor", site: site(line, column) });
 const wholeRun = (lineage) => [
   { type: "run-started" },
@@ -86,7 +86,10 @@ describe("a run", () => {
   });
 
   test("is forgotten when it is cleared, or another file is shown", () => {
-    for (const last of [{ type: "run-cleared" }, graphOf(wordCount(), { file: "/project/other.ts" })]) {
+    for (const last of [
+      { type: "run-cleared" },
+      graphOf(wordCount(), { uri: "/project/other.ts", file: "/project/other.ts" }),
+    ]) {
       expect(after(graphOf(wordCount()), ...wholeRun(wordCount()), last).scene().overlay).toBeUndefined();
     }
   });

@@ -1,0 +1,34 @@
+// What the extension adds to the language server's answers.
+import * as vscode from "vscode";
+import type { Middleware } from "vscode-languageclient/node";
+import { linkToPreview } from "./diagnostic-help";
+import type { ServerHint } from "./hints";
+import { addFactsToHints, addFactsToHover } from "./results/annotations";
+import type { Runner } from "./running/runner";
+import type { ShuffleMarks } from "./shuffle-marks";
+
+export function createMiddleware(runner: Runner, marks: ShuffleMarks): Middleware {
+  return {
+    async provideInlayHints(document, range, token, next) {
+      // The marks show in the scroll bar too, so they need the hints that are out of sight.
+      const everything = new vscode.Range(0, 0, document.lineCount, 0);
+      const hints = (await next(document, everything, token)) as ServerHint[] | null | undefined;
+      if (!hints) return hints;
+      if (runner.session) addFactsToHints(hints, document, runner.session);
+      marks.paint(document, hints);
+      return hints.filter((hint) => range.contains(hint.position));
+    },
+
+    async provideHover(document, position, token, next) {
+      const hover = await next(document, position, token);
+      return (
+        (runner.session && addFactsToHover(hover?.contents, document, position, runner.session)) ?? hover
+      );
+    },
+
+    handleDiagnostics(uri, diagnostics, next) {
+      diagnostics.forEach(linkToPreview);
+      next(uri, diagnostics);
+    },
+  };
+}

@@ -1,0 +1,33 @@
+// How the panel's area is shared between the diagram and the details.
+import type { Size } from "./geometry";
+
+/** A diagram opens no smaller than this, so that it can be read. */
+export const READABLE_SCALE = 0.7;
+export const DIAGRAM_MARGIN = 16;
+
+/** The width of the details beside a diagram. */
+const BESIDE = { least: 390, most: 560 };
+/** From this width on, the details stand beside any diagram. */
+const WIDE_PANEL = 960;
+/** The share of the height that the details take below a diagram, and the legend's between them. */
+const BELOW = { share: 0.44, legend: 0.04 };
+
+export interface Panes {
+  readonly details: "beside" | "below";
+  /** The details' share of the width or of the height. */
+  readonly share: number;
+  /** Whether the details would hide some of the diagram, and so start closed. */
+  readonly crowded: boolean;
+}
+
+/** Most diagrams are tall and slim, so the details go beside them wherever both fit. */
+export function dividePanel(panel: Size, diagram: Size): Panes {
+  const readable = (length: number): number => READABLE_SCALE * length + 2 * DIAGRAM_MARGIN;
+  if (panel.width >= WIDE_PANEL || readable(diagram.width) + BESIDE.least <= panel.width) {
+    const spare = panel.width - diagram.width - 2 * DIAGRAM_MARGIN;
+    const width = Math.min(Math.max(spare, BESIDE.least), BESIDE.most);
+    return { details: "beside", share: width / panel.width, crowded: false };
+  }
+  const crowded = readable(diagram.height) > (1 - BELOW.share - BELOW.legend) * panel.height;
+  return { details: "below", share: BELOW.share, crowded };
+}
