@@ -14,6 +14,8 @@ import { runSuite } from "./support/suite.mjs";
 import { Workbench } from "./support/workbench.mjs";
 import restricted from "./window/restricted.mjs";
 import lenses from "./window/lenses.mjs";
+import diagnostics from "./window/diagnostics.mjs";
+import lifetime from "./window/lifetime.mjs";
 import panel from "./window/panel.mjs";
 
 const SESSIONS = { api: testThroughApi, window: testThroughWindow };
@@ -62,15 +64,14 @@ async function testThroughApi(sandbox) {
 }
 
 async function testThroughWindow(sandbox) {
-  const { page, close } = await openWindow(sandbox);
+  const workbench = new Workbench(await openWindow(sandbox), sandbox.workspace);
   try {
-    const workbench = new Workbench(page, sandbox.workspace);
     return await runSuite(
-      { ...restricted, ...lenses, ...panel },
+      { ...restricted, ...lenses, ...panel, ...diagnostics, ...lifetime },
       { filter, context: workbench, after: (name, passed) => workbench.tidy(name, passed) },
     );
   } finally {
-    await close();
+    await workbench.quit();
   }
 }
 

@@ -32,6 +32,20 @@ export default {
     await job.expectHints(/^narrow/, /^wide/, /^narrow/, /^wide/);
   },
 
+  async "warns of needless work, and its quick fix removes the warning"() {
+    const job = await Job.open("wasteful.ts");
+    const codes = () => job.problems("stagelight").map(({ code }) => code.value);
+    await eventually(() => assert.deepEqual(codes(), ["group-then-reduce"]));
+    const [{ range }] = job.problems("stagelight");
+    const fix = await eventually(async () => {
+      const actions = await executeCommand("vscode.executeCodeActionProvider", job.uri, range, "quickfix");
+      return actions.find(({ title }) => title.includes("reduceByKey")) ?? assert.fail("There is no fix.");
+    });
+    assert.ok(await vscode.workspace.applyEdit(fix.edit));
+    assert.match(job.document.getText(), /pairs\.reduceByKey\(/);
+    await eventually(() => assert.deepEqual(codes(), []));
+  },
+
   async "tones the hints down with the setting"() {
     const job = await Job.open("join.ts");
     await withSettings({ hints: "shuffles" }, () => job.expectHints(/^wide/));

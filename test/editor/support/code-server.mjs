@@ -27,6 +27,7 @@ export async function startCodeServer(home, flags, { size, scale } = {}) {
   // The server leads a process group, which holds its extension hosts too.
   const killServer = () => server.exitCode ?? server.signalCode ?? process.kill(-server.pid, "SIGKILL");
   process.once("exit", killServer);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit(1));
 
   let browser;
   async function close() {

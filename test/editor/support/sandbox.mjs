@@ -16,6 +16,7 @@ const SETTINGS = {
   "extensions.autoUpdate": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
+  "files.simpleDialog.enable": true,
   "git.enabled": false,
   "js/ts.tsserver.automaticTypeAcquisition.enabled": false,
   "json.schemaDownload.enable": false,

@@ -7,15 +7,19 @@ const CODE = ".part.editor .monaco-editor";
 
 /** The editor's window as a user sees and works it. All knowledge of the workbench's HTML is here. */
 export class Workbench {
-  constructor(page, workspace) {
+  constructor({ page, close }, workspace) {
     page.setDefaultTimeout(PATIENCE);
     this.page = page;
+    this.quit = close;
     this.workspace = workspace;
     this.panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
     this.stages = this.panel.locator(".stage");
     this.selectedRdd = this.panel.locator(".card[aria-selected=true]");
     this.status = page.locator('.statusbar-item[id$="stagelight.run"]');
     this.restrictedBadge = page.locator('.statusbar-item[id="status.workspaceTrust"]');
+    this.shuffleMarks = page.locator(`${CODE} .view-overlays [class*="TextEditorDecorationType"]`);
+    this.editors = page.locator(".part.editor");
+    this.bottomPanel = page.locator(".part.panel");
     this.hover = page.locator(".monaco-hover:visible");
   }
 
@@ -29,6 +33,32 @@ export class Workbench {
     await this.tab(file).waitFor();
   }
 
+  /** For a name that the editor's own picker would draw with an icon in it. */
+  async openFromExplorer(file) {
+    await this.page.locator(".explorer-folders-view").getByText(file, { exact: true }).dblclick();
+    await this.tab(file).waitFor();
+  }
+
+  async chooseTheme(name) {
+    await this.command("Preferences: Color Theme");
+    const picker = this.page.locator(".quick-input-widget");
+    await picker.getByPlaceholder("Select Color Theme").fill(name);
+    await picker.locator(".label-name").getByText(name, { exact: true }).first().click();
+  }
+
+  /** Opens a file, and its DAG from the lens. */
+  async showDag(file) {
+    await this.open(file);
+    await this.lens("Show DAG").click();
+    await this.tab(`DAG: ${file}`).waitFor();
+  }
+
+  /** Clicks Run Job, and waits until the status bar tells of its end. */
+  async runJob(file) {
+    await this.lens("Run Job").click();
+    await shows(() => this.status.innerText(), new RegExp(`${file}: done in`));
+  }
+
   tab(title) {
     return this.page.locator(".tab", { hasText: title });
   }
@@ -37,11 +67,17 @@ export class Workbench {
     return this.page.locator(`${CODE} .codelens-decoration a:visible`, { hasText: title }).first();
   }
 
+  titleButton(title) {
+    return this.page.locator(".editor-actions").getByRole("button", { name: title }).first();
+  }
+
   rdd(name) {
     return this.panel.locator(".card", { hasText: name }).first();
   }
 
-  cursor() {
+  /** The status bar tells it only while the code has the focus. */
+  async cursor() {
+    await this.command("View: Focus First Editor Group");
     return this.page.locator('.statusbar-item[id="status.editor.selection"]').innerText();
   }
 
@@ -77,6 +113,17 @@ export class Workbench {
     return this.#linesOf(".part.panel .monaco-editor");
   }
 
+  async acceptSaveDialog(name) {
+    const dialog = this.page.locator(".quick-input-widget");
+    await shows(() => dialog.locator(".quick-input-box input").inputValue(), new RegExp(`${name}$`));
+    await dialog.getByRole("button", { name: "OK" }).click();
+  }
+
+  async hideExplorer() {
+    await this.page.locator(".explorer-folders-view").waitFor();
+    await this.command("View: Toggle Primary Side Bar Visibility");
+  }
+
   async trustWorkspace() {
     await this.page.locator(".explorer-folders-view").waitFor();
     if (!(await this.restrictedBadge.isVisible())) return;
@@ -95,12 +142,14 @@ export class Workbench {
 
   /** Leaves the window as the next test expects it, and a picture of a failure in .cache/editor. */
   async tidy(test, passed) {
+    if (this.page.isClosed()) return;
     if (!passed) {
       const picture = path.join(REPOSITORY, ".cache/editor", `${test.replace(/\W+/g, "-")}.png`);
       await this.page.screenshot({ path: picture });
       console.log(`      The window at that moment: ${picture}`);
     }
     await this.command("Notifications: Clear All Notifications");
+    if (await this.bottomPanel.isVisible()) await this.command("View: Toggle Panel Visibility");
     if (await this.page.locator(".tab.dirty").count()) await this.command("File: Save All Files");
     await this.command("View: Close All Editors");
   }

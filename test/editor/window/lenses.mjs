@@ -9,8 +9,7 @@ export default {
   async "a word count from the lens equals an independent count"(workbench) {
     await workbench.trustWorkspace();
     await workbench.open("word-count.ts");
-    await workbench.lens("Run Job").click();
-    await shows(() => workbench.status.innerText(), /word-count\.ts: done in/);
+    await workbench.runJob("word-count.ts");
 
     const counted = JSON.parse(readFileSync(path.join(workbench.workspace, "word-count.json"), "utf8"));
     const expected = countWords();
@@ -43,13 +42,11 @@ export default {
     await processEnded(pid);
   },
 
-  async "a job does not outlive its window"(workbench) {
+  async "the editor's run button runs the file"(workbench) {
     await workbench.trustWorkspace();
-    await workbench.open("endless.ts");
-    await workbench.lens("Run File").click();
-    const pid = await endlessJobStarted(workbench.workspace);
-    await workbench.reload();
-    await processEnded(pid);
+    await workbench.open("two-actions.ts");
+    await workbench.titleButton("Run File").click();
+    await shows(() => workbench.output(), /✔ sum at two-actions\.ts:11 took .*: 10$/m);
   },
 };
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { eventually } from "../support/suite.mjs";
 import { shows } from "../support/workbench.mjs";
@@ -8,8 +8,10 @@ export default {
   async "changing mapValues into map adds a stage"(workbench) {
     await showDag(workbench, "join.ts");
     await expectStages(workbench, 2);
+    await expectCount(workbench.shuffleMarks, 1);
     await workbench.replaceWord("mapValues", "map");
     await expectStages(workbench, 3);
+    await expectCount(workbench.shuffleMarks, 2);
     await shows(() => workbench.lens("Show DAG").innerText(), /3 stages/);
     await shows(() => workbench.code(), /join\(copies\);? *wide/);
     await workbench.command("File: Revert File");
@@ -22,6 +24,25 @@ export default {
     await shows(() => workbench.cursor(), /Ln 8, Col 23/);
     await workbench.word("reduceByKey").click();
     await shows(() => workbench.selectedRdd.textContent(), /reduceByKey/);
+  },
+
+  async "a run from the panel shows its result and what it printed there, and no file covers it"(workbench) {
+    await showDag(workbench, "join.ts");
+    await workbench.panel.getByRole("button", { name: "Run Job" }).click();
+    await shows(() => workbench.panel.locator(".result .value").innerText(), /^10$/);
+    await shows(() => workbench.panel.locator(".printed pre").innerText(), /^joined 10$/);
+    assert.equal(await workbench.bottomPanel.isVisible(), false);
+
+    await workbench.open("skewed.ts");
+    await workbench.rdd("byUser").waitFor();
+  },
+
+  async "the panel exports its diagram beside the job"(workbench) {
+    await showDag(workbench, "join.ts");
+    await workbench.panel.getByRole("button", { name: "Export as Mermaid" }).click();
+    await workbench.acceptSaveDialog("join.mmd");
+    const exported = path.join(workbench.workspace, "join.mmd");
+    await shows(() => readFileSync(exported, "utf8"), /^flowchart TD[^]*copies: mapValues/);
   },
 
   async "the panel follows the active job, and each keeps to its own run"(workbench) {
@@ -40,18 +61,25 @@ export default {
   async "the panel is restored when the window is reloaded"(workbench) {
     await showDag(workbench, "join.ts");
     await expectStages(workbench, 2);
+    await workbench.stages.locator(".fold").first().click();
+    const folded = workbench.panel.locator(".card.folded");
+    await expectCount(folded, 1);
     await workbench.reload();
     await workbench.tab("DAG: join.ts").waitFor();
     await expectStages(workbench, 2);
+    await expectCount(folded, 1);
     await workbench.rdd("copies").waitFor();
   },
 
   async "markup in names and records stays plain text"(workbench) {
     const name = "[a](command:b) $(bug).ts";
     copyFileSync(path.join(workbench.workspace, "markup.ts"), path.join(workbench.workspace, name));
-    await showDag(workbench, name);
+    await workbench.trustWorkspace();
+    await workbench.openFromExplorer(name);
+    await workbench.lens("Show DAG").click();
+    await workbench.rdd("pairs").waitFor();
     await workbench.lens("Run Job").click();
-    await shows(() => workbench.status.innerText(), /: done in/);
+    await shows(() => workbench.status.innerText(), /bug\)\.ts: done in/);
     assert.ok((await workbench.status.innerText()).replaceAll("\u200b", "").includes(name));
 
     await workbench.panel.getByText("<img src=x><b>bold</b>").first().waitFor();
@@ -77,11 +105,14 @@ export default {
 
 async function showDag(workbench, file) {
   await workbench.trustWorkspace();
-  await workbench.open(file);
-  await workbench.lens("Show DAG").click();
+  await workbench.showDag(file);
 }
 
 async function expectStages(workbench, count) {
   await shows(() => workbench.panel.locator(".summary").innerText(), new RegExp(`^${count} stages`));
-  await eventually(async () => assert.equal(await workbench.stages.count(), count));
+  await expectCount(workbench.stages, count);
+}
+
+function expectCount(elements, count) {
+  return eventually(async () => assert.equal(await elements.count(), count));
 }
