@@ -43,9 +43,9 @@ export function lazyImports(folder) {
       bundler.onResolve({ filter: /^[@\w]/ }, async ({ kind, path: name }) => {
         if (kind === "entry-point" || (name.startsWith("node:") && !SLOW_BUILT_INS.test(name)))
           return undefined;
-        return kind === "dynamic-import"
-          ? { path: await fileOf(name), external: true }
-          : { path: name, namespace: "lazy" };
+        return kind === "import-statement"
+          ? { path: name, namespace: "lazy" }
+          : { path: await fileOf(name), external: true };
       });
       bundler.onLoad({ filter: /./, namespace: "lazy" }, async ({ path: name }) => ({
         contents: await standIn(name),
