@@ -63,6 +63,7 @@ export class DriverAccumulator<T> implements Accumulator<T> {
     return String(this.value);
   }
 
+  /** @internal */
   [inspect.custom](): object {
     return { value: this.value };
   }

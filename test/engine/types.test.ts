@@ -117,6 +117,16 @@ test.each(PROGRAMS)("%s compiles", (file) => {
   expect(problemsIn(path.join(ROOT, file))).toEqual([]);
 });
 
+test("the declarations need no other package, not even Node's types", () => {
+  const own = program
+    .getSourceFiles()
+    .filter(({ fileName }) => fileName.startsWith(path.dirname(DECLARATIONS)));
+  expect(own.length).toBeGreaterThan(10);
+  expect(own.filter(({ text }) => /(from |import\()"\w/.test(text)).map(({ fileName }) => fileName)).toEqual(
+    [],
+  );
+});
+
 test.each(INFERRED)("%s is %s", (expression, type) => {
   const { file } = snippets.get(expression)!;
   const checker = program.getTypeChecker();

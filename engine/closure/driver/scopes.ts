@@ -42,6 +42,7 @@ export function isWrittenInCallOf(fn: AnyFunction, method: string): boolean {
   return methodTaking(tree, offset) === method;
 }
 
+/** @internal The published types must not need the parser's. */
 export function placeInScript(fn: AnyFunction): { scriptId: string; tree: Tree; offset: number } {
   const { scriptId, lineNumber, columnNumber = 0 } = locationOf(fn)!;
   const tree = remember(trees, scriptId, () => new Tree(scriptSource(scriptId)));
