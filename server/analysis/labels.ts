@@ -23,7 +23,7 @@ export interface Label extends TransformationEntry {
 }
 
 /** The longest cause that is shown beside a call. The hover has room for any. */
-const LONGEST_CAUSE = 44;
+const LONGEST_CAUSE = 56;
 
 /** The evaluations of each source and transformation in `file`, by the call. */
 export function evaluationsIn(

@@ -2,10 +2,10 @@ import ts from "typescript";
 import { lineageOf } from "../analysis/lineage/rdd";
 import { usesOf } from "../analysis/source/references";
 import { nameOfCall } from "../analysis/source/syntax";
-import type { Check, Edit, Fix } from "./check";
+import type { Check, Edit, Finding, Fix } from "./check";
 import { replace } from "./support/edits";
 import {
-  inlineFunction,
+  initialiserOf, inlineFunction,
   isAssigned,
   memberUse,
   methodUse,
@@ -18,6 +18,7 @@ import { isWritten, type Program, type WrittenCall } from "./support/program";
 /** A use of the collected records that needs only their number, or the first `count` of them. */
 interface Need {
   readonly node: ts.Node;
+  /** `Infinity` if it is not known. */
   readonly count?: number;
 }
 
@@ -29,26 +30,26 @@ export const collectThenShrink: Check = {
       const { uses, variable } = usesOfResult(call.node);
       const needs = uses.map(needOf);
       if (needs.length === 0 || !needs.every((need) => need !== undefined)) continue;
-      const counts = needs.flatMap(({ count }) => count ?? []);
-      const [purpose, advice] =
-        counts.length === 0
-          ? ["to count them", "count() leaves them where they are."]
-          : counts.length === needs.length
-            ? ["for the first few", "take() reads no more than it needs."]
-            : ["for their number and the first few", "count() and take() leave the rest where they are."];
-      yield {
-        node: nameOfCall(call.node),
-        message: `collect() brings every record to the driver, only ${purpose}. ${advice}`,
-        fix:
-          counts.length === 0
-            ? toCount(call, needs, variable)
-            : counts.length === needs.length
-              ? toTake(program, call, needs, variable)
-              : undefined,
-      };
+      const finding = describe(program, call, needs, variable);
+      if (finding) yield finding;
     }
   },
 };
+
+function describe(program: Program, call: WrittenCall, needs: readonly Need[], variable: Variable | undefined): Finding | undefined {
+  const report = (words: string, fix?: Fix): Finding => ({
+    node: nameOfCall(call.node),
+    message: `collect() brings every record to the driver, only ${words}`,
+    fix,
+  });
+  const counts = needs.flatMap(({ count }) => count ?? []);
+  const isKnown = counts.every(Number.isFinite);
+  if (counts.length === 0) return report("to count them. count() leaves them where they are.", toCount(call, needs, variable));
+  if (counts.length === needs.length)
+    return report("for the first few. take() reads no more than it needs.", isKnown ? toTake(program, call, needs, variable) : undefined);
+  // An unknown bound may be computed from the length, and take in any share of the records.
+  return isKnown ? report("for their number and the first few. count() and take() leave the rest where they are.") : undefined;
+}
 
 type Variable = (ts.VariableDeclaration | ts.ParameterDeclaration) & { name: ts.Identifier };
 
@@ -73,8 +74,12 @@ function needOf(records: ts.Node): Need | undefined {
     methodUse(records, "at"),
   ];
   if (length) return isAssigned(length) ? undefined : { node: length };
-  if (slice)
-    return wholeNumberOf(slice.arguments[0]) === undefined ? undefined : upTo(slice, slice.arguments[1], 0);
+if (slice) {
+    const [start, end] = slice.arguments;
+    if (wholeNumberOf(start) === undefined || !end) return undefined;
+    const isLimit = ts.isIdentifier(end) && !ts.isPrefixUnaryExpression(initialiserOf(end) ?? end);
+    return upTo(slice, end, 0) ?? (isLimit ? { node: slice, count: Infinity } : undefined);
+  }
   if (at) return upTo(at, at.arguments[0], 1);
   const whole = outermost(records);
   const { parent } = whole;

@@ -4,7 +4,7 @@ import { mentions, usesOf } from "../analysis/source/references";
 import { nameOfCall, receiverOf, unwrap } from "../analysis/source/syntax";
 import type { Check, Edit, Fix } from "./check";
 import { replace } from "./support/edits";
-import { inlineFunction, refersTo, soleResultOf, variableFor } from "./support/expressions";
+import { inlineFunction, isItem, refersTo, soleResultOf, variableFor } from "./support/expressions";
 import { callbacksOf, isWritten, type Program, type WrittenCall } from "./support/program";
 import { totalAt, type Recipe, type Resolve, type Total } from "./support/totals";
 
@@ -12,7 +12,8 @@ import { totalAt, type Recipe, type Resolve, type Total } from "./support/totals
 interface Reader {
   readonly call: WrittenCall;
   readonly fn: ts.FunctionLikeDeclaration;
-  readonly group: ts.Identifier;
+  /** `undefined` where the group is written as `pair[1]`. */
+  readonly group: ts.Identifier | undefined;
   readonly totals: readonly Total[];
 }
 
@@ -60,25 +61,31 @@ function readersOf(program: Program, grouped: Rdd, isBare = false): Reader[] | u
 function readerOf(program: Program, call: WrittenCall, isBare: boolean): Reader | undefined {
   const fn = callbacksOf(call)[0]?.value.declaration;
   if (!fn || ts.isClassLike(fn) || !/^(map|mapValues)$/.test(call.name)) return undefined;
-  const parameter = fn.parameters[0]?.name;
-  const group = isBare === (call.name === "map") ? parameter : parameter && valueIn(parameter);
-  if (!group || !ts.isIdentifier(group) || (isBare && call.name !== "map")) return undefined;
+  const getsPair = call.name === "map" && !isBare;
+  const groups = fn.parameters[0] && groupsIn(fn.parameters[0].name, getsPair);
+  if (!groups || (isBare && call.name !== "map")) return undefined;
 
   const resolve: Resolve = (callee) => {
     const steps = program.capturesOf(call).flatMap((capture) => capture.steps);
     const value = steps.find(({ node }) => node === unwrap(callee))?.value;
     return value?.kind === "function" && !ts.isClassLike(value.declaration) ? value.declaration : undefined;
   };
-  const totals = usesOf(group).map((use) => totalAt(use, resolve));
+  const totals = groups.uses.map((use) => totalAt(use, resolve));
   return totals.length > 0 && totals.every((total) => total !== undefined)
-    ? { call, fn, group, totals }
+    ? { call, fn, group: groups.name, totals }
     : undefined;
 }
 
-/** The `values` of `[key, values]`. */
-function valueIn(pattern: ts.BindingName): ts.BindingName | undefined {
-  const second = ts.isArrayBindingPattern(pattern) ? pattern.elements[1] : undefined;
-  return second && ts.isBindingElement(second) && !second.dotDotDotToken ? second.name : undefined;
+/** Where a callback uses the group, which is its parameter or the second half of it. */
+function groupsIn(parameter: ts.BindingName, isPair: boolean): { name?: ts.Identifier; uses: readonly ts.Node[] } | undefined {
+  if (!ts.isIdentifier(parameter)) {
+    const second = isPair && ts.isArrayBindingPattern(parameter) ? parameter.elements[1] : undefined;
+    return second && ts.isBindingElement(second) && !second.dotDotDotToken ? groupsIn(second.name, false) : undefined;
+  }
+  if (!isPair) return { name: parameter, uses: usesOf(parameter) };
+  const halves = usesOf(parameter).map(({ parent }) => parent);
+  const seconds = halves.filter((half) => isItem(half, 1));
+  return halves.every((half) => isItem(half, 0) || isItem(half, 1)) ? { uses: seconds } : undefined;
 }
 
 function toReduceByKey(grouping: ts.CallExpression, reader: Reader): Fix | undefined {
@@ -114,15 +121,11 @@ function flowsOnlyTo(grouping: ts.CallExpression, reader: ts.CallExpression): bo
 function onlyPassesOn({ call, fn, totals: [total] }: Reader): boolean {
   const result = soleResultOf(fn);
   if (!result || call.name === "mapValues") return result === total!.node;
-  const [key] = (fn.parameters[0]!.name as ts.ArrayBindingPattern).elements;
+  const { name: pair } = fn.parameters[0]!;
+  const key = ts.isArrayBindingPattern(pair) ? pair.elements[0] : undefined;
   const [first, second, ...more] = ts.isArrayLiteralExpression(result) ? result.elements : [];
-  return (
-    more.length === 0 &&
-    second === total!.node &&
-    !!key &&
-    ts.isBindingElement(key) &&
-    refersTo(first, key.name)
-  );
+  const keepsKey = key ? ts.isBindingElement(key) && refersTo(first, key.name) : isItem(first, 0) && refersTo(first.expression, pair);
+  return more.length === 0 && second === total!.node && keepsKey;
 }
 
 function dropCall(call: ts.CallExpression): Edit {
@@ -133,6 +136,7 @@ function dropCall(call: ts.CallExpression): Edit {
 function takeTotal({ call, fn, group, totals }: Reader, { name }: Recipe): Edit[] | undefined {
   if (inlineFunction(call.node.arguments[0]) !== fn || fn.parameters[0]!.type || call.node.typeArguments)
     return undefined;
+  if (!group) return totals.map(({ node }) => replace(node, `${fn.parameters[0]!.name.getText()}[1]`));
   const variable = mentions(fn, name) ? group.text : name;
   return [group, ...totals.map(({ node }) => node)].map((node) => replace(node, variable));
 }

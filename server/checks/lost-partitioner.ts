@@ -7,7 +7,7 @@ import { isNullish } from "../analysis/state/values";
 import { isConstant } from "../analysis/symbolic/linear";
 import type { Check, Edit, Fix } from "./check";
 import { replace } from "./support/edits";
-import { inlineFunction, outermost, refersTo, resultsOf } from "./support/expressions";
+import { inlineFunction, isItem, outermost, refersTo, resultsOf } from "./support/expressions";
 import { gathersKeys, layoutsOf, mayShuffle, passesKeysOn } from "./support/keys";
 import { argumentOf, isWritten, type Program, type WrittenCall } from "./support/program";
 
@@ -109,9 +109,7 @@ function takeByIndex(pair: ts.Identifier, keys: readonly ts.Node[]): Edit[] | un
   const others = usesOf(pair)
     .map(({ parent }) => parent)
     .filter((use) => !keys.includes(use));
-  const isValue = (use: ts.Node): boolean =>
-    ts.isElementAccessExpression(use) && use.argumentExpression.getText() === "1";
-  return others.every(isValue) ? others.map((use) => replace(use, pair.text)) : undefined;
+return others.every((use) => isItem(use, 1)) ? others.map((use) => replace(use, pair.text)) : undefined;
 }
 
 /** From `[k, v] as [K, V]` to `v as V`. */

@@ -12,8 +12,8 @@ import { stripTypes } from "./support/strip-types";
 
 /** For each kind of collection, by where it comes from, the methods that change it. */
 const CHANGING_METHODS: readonly (readonly [origin: RegExp, methods: RegExp])[] = [
-  [/^Array\b/, /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin)$/],
-  [/^\w+\d+(Clamped)?Array\(\)$/, /^(sort|reverse|fill|copyWithin|set)$/],
+  [/^Array$|\.split\(\)$/, /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin)$/],
+  [/^\w+\d+(Clamped)?Array(\.from)?\(\)(\.fill\(\))?$/, /^(sort|reverse|fill|copyWithin|set)$/],
   [/^Map\(\)$/, /^(set|delete|clear)$/],
   [/^Set\(\)$/, /^(add|delete|clear)$/],
   [/^Date\(\)$/, /^set[A-Z]/],
@@ -110,15 +110,16 @@ function mayBeWorkersOwn({ value }: Step, index: number, holders: readonly Step[
   if (!value) return index === 0;
   return possibilities(value).some((each) => {
     if (each.kind !== "unknown") return each.kind === "native" && index === holders.length - 1;
-    if (each.path)
-      return (
-        each.path !== "stagelight.broadcast()" &&
-        !CHANGING_METHODS.some(([origin]) => origin.test(each.path!))
-      );
+    if (each.path) return each.path !== "stagelight.broadcast()" && !isMadeByNode(each.path);
     const next = holders[index + 1]?.node;
     const mayBeHandle = !!next && ts.isPropertyAccessExpression(next) && next.name.text === "value";
     return mayBeHandle || each.hint?.is === "foreign" || each.hint?.is === "builtin";
   });
+}
+
+/** What a function of Node's or JavaScript's returns is a new value, unlike their own objects. */
+function isMadeByNode(path: string): boolean {
+  return path.includes("()") && (path.startsWith("node:") || path.split(/\W/, 1)[0]! in globalThis);
 }
 
 function isChangedBy(target: Value, method: string): boolean {

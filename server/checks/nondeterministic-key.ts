@@ -19,15 +19,8 @@ export const nondeterministicKey: Check = {
   severity: "warning",
   *find(program) {
     for (const call of program.distinctCalls) {
-      const fn = callbacksOf(call)[0]?.value.declaration;
-      if (!fn || ts.isClassLike(fn)) continue;
-      const isKeyFunction = KEY_FUNCTIONS.includes(call.name);
-      if (!isKeyFunction && !PAIR_FUNCTIONS.includes(call.name)) continue;
-      const keys = isKeyFunction
-        ? resultsOf(fn)
-        : resultsOf(fn).flatMap((result) => keysIn(result, call.name));
-      const source = new Chance(program.capturesOf(call)).in(keys);
-      if (!source || !(isKeyFunction || isUsedByKey(program, call))) continue;
+      const source = chanceInKeyOf(program, call);
+      if (!source) continue;
       yield {
         node: source.getSourceFile() === call.node.getSourceFile() ? source : call.node.arguments[0]!,
         message:
@@ -37,6 +30,17 @@ export const nondeterministicKey: Check = {
     }
   },
 };
+
+function chanceInKeyOf(program: Program, call: WrittenCall): ts.Node | undefined {
+  const isKeyFunction = KEY_FUNCTIONS.includes(call.name);
+  const [written] = call.node.arguments;
+  if (isKeyFunction && written && globalName(written) === "Math.random") return written;
+  const fn = callbacksOf(call)[0]?.value.declaration;
+  if (!fn || ts.isClassLike(fn) || !(isKeyFunction || PAIR_FUNCTIONS.includes(call.name))) return undefined;
+  const keys = isKeyFunction ? resultsOf(fn) : resultsOf(fn).flatMap((result) => keysIn(result, call.name));
+  const source = new Chance(program.capturesOf(call)).in(keys);
+  return source && (isKeyFunction || isUsedByKey(program, call)) ? source : undefined;
+}
 
 /** A pair of random numbers is only a point, until something goes by its key. */
 function isUsedByKey(program: Program, { output }: WrittenCall): boolean {

@@ -51,10 +51,11 @@ function isTakenForResult(promise: ts.Node): boolean {
   if (ts.isConditionalExpression(parent)) return parent.condition === whole;
   if (ts.isVariableDeclaration(parent)) return !ts.isIdentifier(parent.name);
   if (ts.isTemplateSpan(parent)) return !ts.isTaggedTemplateExpression(parent.parent.parent);
-  if (ts.isCallExpression(parent) || ts.isNewExpression(parent))
-    return (
-      TAKE_VALUES.test(globalName(parent.expression) ?? "") || nameOfCall(parent).getText() === "broadcast"
-    );
+if (ts.isCallExpression(parent) || ts.isNewExpression(parent)) return takesValues(parent);
+  if (ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent)) {
+    const { parent: user } = parent.parent;
+    return ts.isCallExpression(user) && /^(console|JSON)\./.test(globalName(user.expression) ?? "");
+  }
   return (
     isAccess(parent) ||
     ts.isIfStatement(parent) ||
@@ -62,6 +63,10 @@ function isTakenForResult(promise: ts.Node): boolean {
     ts.isPrefixUnaryExpression(parent) ||
     ts.isSpreadElement(parent)
   );
+}
+
+function takesValues(call: ts.CallExpression | ts.NewExpression): boolean {
+  return TAKE_VALUES.test(globalName(call.expression) ?? "") || nameOfCall(call).getText() === "broadcast";
 }
 
 function canAwait(node: ts.Node): boolean {

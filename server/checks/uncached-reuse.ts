@@ -28,7 +28,8 @@ export const uncachedReuse: Check = {
   severity: "warning",
   *find(program) {
     const actions = program.analysis.calls.filter(({ kind }) => kind === "action");
-    const lineage = lineageOf(actions.map(({ output }) => output));
+    const order = new Map(actions.map((action, index) => [action, index]));
+ const lineage = lineageOf(actions.map(({ output }) => output));
     const kept = keptAmong(program);
     const costly = costlyAmong(lineage, kept);
     const runs = new Map(
@@ -42,7 +43,7 @@ export const uncachedReuse: Check = {
     for (const rdd of lineage.toReversed()) {
       const own: Run[] = runs
         .get(rdd)!
-        .sort((a, b) => a.action.version.depth - b.action.version.depth)
+        .sort((a, b) => order.get(a.action)! - order.get(b.action)!)
         .slice(0, MOST_ACTIONS);
       const repeat =
         costly.has(rdd) && !kept.has(rdd) && rdd.role !== "internal" ? repeatAmong(own) : undefined;

@@ -11,7 +11,7 @@ const PROMISE = "a promise";
 
 /** What keeps its state inside Node, by the function that makes it or the name of its type. */
 const UNSHIPPABLE: readonly (readonly [origin: RegExp, is: string])[] = [
-  [/^Promise$|^Promise\.(race|any|allSettled)$/, PROMISE],
+  [/^Promise$/, PROMISE],
   [/^(net|tls|dgram)\.(connect|createConnection|createSocket|(TLS)?Socket)$|^WebSocket$/, "a socket"],
   [/^(net|tls|https?|http2)\.(create(Secure)?)?Server$/, "a server"],
   [/^fs\.(create)?(Read|Write)Stream$|^zlib\.create|^(Readable|Writable|Transform)Stream$/, "a stream"],
@@ -29,7 +29,11 @@ const UNSHIPPABLE: readonly (readonly [origin: RegExp, is: string])[] = [
 ];
 
 /** Functions whose result travels once it is awaited. */
-const ASYNCHRONOUS = /^(fetch|(fs[./]promises|timers\/promises|dns[./]promises)\.\w+)$/;
+const ASYNCHRONOUS =
+  /^(fetch|Promise(\.race|\.any)?|node:(fs|timers|dns)[./]promises\.\w+)\(\)(\.(then|catch|finally)\(\))*$/;
+
+/** The function that made a value, before any methods that return the same object. */
+const MAKER = /^(?:node:)?([^()]+)\(\)(?:\.(?:on|once|listen|unref|setEncoding|update)\(\))*$/;
 
 export const unshippableCapture: Check = {
   code: "unshippable-capture",
@@ -80,19 +84,17 @@ function obstacleOfUnknown(
   declaration: Declaration | undefined,
 ): string | undefined {
   if (value.path === GENERATOR) return "an iterator";
-  const maker = value.path && /^(?:node:)?([^()]+)\(\)$/.exec(value.path)?.[1];
-  const origin = value.path
-    ? value.hint?.is === "foreign"
-      ? undefined
-      : maker
-    : nameOfType(declaration?.type);
-  if (origin === undefined) return undefined;
-  const is = UNSHIPPABLE.find(([origins]) => origins.test(origin))?.[1];
-  if (!value.path || (is !== PROMISE && !ASYNCHRONOUS.test(origin))) return is;
+  if (!value.path) return kindOf(nameOfType(declaration?.type));
+  const maker = value.hint?.is === "foreign" ? undefined : MAKER.exec(value.path)?.[1];
   // To the analyser, an unknown value and a promise of it are the same. The declaration tells them apart.
   const initialiser = initialiserOf(node);
-  if (initialiser && unwrap(initialiser) === value.node) return PROMISE;
-  return is === PROMISE ? undefined : is;
+  const isUnawaited = initialiser !== undefined && unwrap(initialiser) === value.node;
+  if (isUnawaited && ASYNCHRONOUS.test(value.path)) return PROMISE;
+  return maker === "Promise" ? undefined : kindOf(maker);
+}
+
+function kindOf(origin = ""): string | undefined {
+  return UNSHIPPABLE.find(([origins]) => origins.test(origin))?.[1];
 }
 
 /** A global type's name, or that of one of Node's with its module, as in `net.Socket`. */

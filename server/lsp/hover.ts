@@ -129,11 +129,9 @@ function propertiesOf(
     Partitioner: across(({ partitioner }) => partitioner ?? "not known before the run"),
     "Preferred locations": "none",
   };
-  return [
-    "| Property | |",
-    "| --- | --- |",
-    ...Object.entries(rows).map(([name, value]) => `| ${name} | ${plain(value)} |`),
-  ].join("\n");
+  return Object.entries(rows)
+    .map(([name, value]) => `- **${name}:** ${plain(value)}`)
+    .join("\n");
 }
 
 function explainAction(call: ts.Node, { graph }: Analysis): (string | undefined)[] {

@@ -4,7 +4,7 @@ import { outcomes } from "../interpreter/conditions";
 import { callUnknown } from "../interpreter/escape";
 import {
   concat,
-  contentsOf,
+  hasHoles,
   itemOrUndefined,
   lengthOf,
   newArray,
@@ -139,8 +139,7 @@ function newArrayOf(machine: Machine, { node, args }: Invocation): Value {
 function itemsOf(machine: Machine, { receiver, node }: Invocation): () => Sequence {
   const live = liveSequence(machine, receiver, node);
   const start = live();
-  const holey = receiver.kind === "object" && contentsOf(machine, receiver).items.includes(ABSENT);
-  const blurred = holey ? scrambled(machine, start) : undefined;
+  const blurred = hasHoles(machine, receiver) ? scrambled(machine, start) : undefined;
   return () => {
     const now = blurred ?? live();
     if (now === start || start.others) return now;

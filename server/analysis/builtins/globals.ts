@@ -2,7 +2,7 @@
 import type ts from "typescript";
 import { argument, call as callValue } from "../interpreter/calls";
 import { testResult } from "../interpreter/conditions";
-import { callUnknown, escape } from "../interpreter/escape";
+import { callUnknown, escape, escapeConversions } from "../interpreter/escape";
 import { concat, newArray, sequenceOf } from "../interpreter/heap";
 import type { Machine } from "../interpreter/machine";
 import { compute, lowerBoundOf, pure, toNumber, toText } from "../interpreter/operators";
@@ -195,8 +195,10 @@ function folding(name: string, hint: Hint, fold: (...args: never[]) => Primitive
 /** A function that looks at its arguments, but neither keeps nor changes them. */
 function looking(name: string, hint: Hint | undefined): Native {
   return native(name, (machine, { node, args }: Invocation) => {
-    for (const value of args.items.flatMap(possibilities))
-      if (value.kind === "function") escape(machine, value);
+    for (const value of args.items.flatMap(possibilities)) {
+ if (value.kind === "function") escape(machine, value);
+ else if (name === "stringify") escapeConversions(machine, value);
+}
     if (hint !== NUMBER) machine.flow.mayThrow();
     return hint ? unknown({ hint, node }) : UNDEFINED;
   });

@@ -1,6 +1,6 @@
 import { awaitValue, startTask } from "../interpreter/async";
 import { argument, callBack } from "../interpreter/calls";
-import { callUnknown } from "../interpreter/escape";
+import { callUnknown, escape } from "../interpreter/escape";
 import { newArray, sequenceOf } from "../interpreter/heap";
 import type { Machine } from "../interpreter/machine";
 import { mapOptions } from "../interpreter/merge";
@@ -22,23 +22,11 @@ export const PROMISE_FUNCTIONS = natives({
     mapOptions(machine, argument(machine, call, 0), (value) =>
       value.kind === "promise" ? value : promise(value),
     ),
-  all: (machine, call) => {
-    const { items, others, length } = sequenceOf(machine, argument(machine, call, 0), call.node);
-    const settled = (item: Value): Value =>
-      mapOptions(machine, item, (each) => (each.kind === "promise" ? each.value : each));
-    const results = newArray(machine, call.node, {
-      items: items.map(settled),
-      others: others && { ...others, value: settled(others.value) },
-      length,
-    });
-    // A promise that is in the array only on some paths may be left running.
-    const awaited = items.filter((item) => item.kind === "promise");
-    const maybe = (others ? possibilities(others.value) : []).filter((item) => item.kind === "promise");
-    return promise(
-      results,
-      [...awaited, ...maybe].flatMap(({ tasks }) => tasks),
-      awaited.flatMap(({ failures }) => failures),
-    );
+  all: (machine, call) => allOf(machine, call),
+  allSettled: (machine, call) => {
+    const { value, tasks } = allOf(machine, call);
+    escape(machine, value);
+    return promise(unknown({ node: call.node, shared: true }), tasks);
   },
 });
 
@@ -55,6 +43,25 @@ export const PROMISE_METHODS = natives({
     return promise(source.value, cleanup.tasks, [...source.failures, ...cleanup.failures]);
   },
 });
+
+function allOf(machine: Machine, call: Invocation): PromiseValue {
+  const { items, others, length } = sequenceOf(machine, argument(machine, call, 0), call.node);
+  const settled = (item: Value): Value =>
+    mapOptions(machine, item, (each) => (each.kind === "promise" ? each.value : each));
+  const results = newArray(machine, call.node, {
+    items: items.map(settled),
+    others: others && { ...others, value: settled(others.value) },
+    length,
+  });
+  // A promise that is in the array only on some paths may be left running.
+  const awaited = items.filter((item) => item.kind === "promise");
+  const maybe = (others ? possibilities(others.value) : []).filter((item) => item.kind === "promise");
+  return promise(
+    results,
+    [...awaited, ...maybe].flatMap(({ tasks }) => tasks),
+    awaited.flatMap(({ failures }) => failures),
+  );
+}
 
 function after(machine: Machine, call: Invocation, onFulfilled: Value, onRejected: Value): Value {
   const { flow } = machine;

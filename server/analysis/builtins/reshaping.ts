@@ -1,8 +1,10 @@
 // Array methods that only move items about. Where an array is known item by item, the real method does it.
 import { BUDGETS } from "../budgets";
 import { argument, callBack } from "../interpreter/calls";
+import { callUnknown } from "../interpreter/escape";
 import {
   concat,
+  hasHoles,
   itemAt,
   itemOrUndefined,
   lengthOf,
@@ -102,6 +104,12 @@ export function reshapingMethods(): Record<string, NonNullable<Native["call"]>> 
         ? { items: own.items.slice(...bounds), others: own.others }
         : scrambled(machine, own);
     }),
+    flat: (machine, call, own) => {
+      const isPlain = call.args.items.length === 0 && !call.args.others && !hasHoles(machine, call.receiver);
+      return isPlain
+        ? newArray(machine, call.node, flat(machine, call, own))
+        : callUnknown(machine, unknown(), call);
+    },
     concat: copying((machine, call, own) => concat(machine, own, flat(machine, call, call.args))),
   };
   return Object.fromEntries(

@@ -39,6 +39,13 @@ const READ_ONLY_METHODS = new Set([
     "toSorted",
   ],
 ]);
+/** Node's functions that neither keep nor return their arguments. */
+const ONLY_LOOKING =
+  /^node:(assert(\/strict|\.strict)?(\.(ok|\w*[eE]qual))?|util\.(inspect|format|isDeepStrictEqual))$/;
+/** Other code is trusted to leave `process.env` alone. */
+const SETS_ENVIRONMENT = /^process\.loadEnvFile$|^(@dotenvx\/)?dotenv/;
+/** What JavaScript calls to turn an object into a primitive, or into JSON. */
+const CONVERSIONS = ["toString", "valueOf", "toJSON"];
 const NUMBER_METHODS = new Set(["indexOf", "lastIndexOf", "charCodeAt", "availableParallelism"]);
 const STRING_METHODS = new Set(["trim", "toString", "toFixed", "toLowerCase", "toUpperCase"]);
 
@@ -63,6 +70,13 @@ export function escape(machine: Machine, value: Value, self?: Value): void {
     case "function":
       return escapeHeap(machine, value, self);
     default:
+  }
+}
+
+/** Notes that JavaScript converts `value`, for which it may call the user's methods. */
+export function escapeConversions(machine: Machine, value: Value): void {
+  for (let holder: Value | undefined = value; holder && isHeap(holder); holder = holder.proto) {
+    for (const method of CONVERSIONS.flatMap((name) => holder.cell.held?.fields.get(name) ?? [])) escape(machine, method, value);
   }
 }
 
@@ -95,12 +109,15 @@ export function callUnknown(machine: Machine, callee: Value, { node, receiver, a
   const traced = given.filter((value) => value.kind !== "constant" && value.kind !== "unknown");
 
   const before = machine.lineage.escapes;
-  for (const value of trusted ? traced : given) escape(machine, value);
+  const onlyLooks = ONLY_LOOKING.test(path ?? "");
+  for (const value of trusted ? traced : given)
+    if (!onlyLooks || value.kind === "function") escape(machine, value);
   if (!readOnly) escape(machine, receiver);
   const sawLibrary = machine.lineage.escapes > before || given.some(belongsToLibrary);
   if (sawLibrary && receiver.kind === "unknown" && receiverIs === "data") receiver.hint = undefined;
   machine.flow.mayThrow();
   if (!readOnly) machine.unknowns.disturb();
+  if (SETS_ENVIRONMENT.test(path ?? "")) machine.unknowns.overwrite(undefined);
 
   const plain = readOnly
     ? traced.length === 0

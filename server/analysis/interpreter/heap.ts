@@ -193,6 +193,10 @@ export function sequenceOf(machine: Machine, given: Value, node: ts.Node): Seque
   };
 }
 
+export function hasHoles(machine: Machine, array: Value): boolean {
+  return array.kind === "object" && contentsOf(machine, array).items.includes(ABSENT);
+}
+
 function withoutHoles(sequence: Sequence): Sequence {
   if (!sequence.items.includes(ABSENT)) return sequence;
   return { ...sequence, items: sequence.items.map((item) => (item === ABSENT ? UNDEFINED : item)) };

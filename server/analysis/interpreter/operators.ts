@@ -1,8 +1,9 @@
 // JavaScript's operators that have no effects.
 import ts from "typescript";
 import { BUDGETS } from "../budgets";
+import { countOf } from "../lineage/arguments";
 import {
-  BOOLEAN,
+ BOOLEAN,
   constant,
   FALSE,
   isHeap,
@@ -22,6 +23,7 @@ import { NO_FACTS } from "../symbolic/facts";
 import { combinations } from "../symbolic/explore";
 import { add, fromVariable, isConstant, linear, multiply, subtract, type Linear } from "../symbolic/linear";
 import { testResult } from "./conditions";
+import { escapeConversions } from "./escape";
 import type { Machine } from "./machine";
 import { either, mapOptions, optionsOf } from "./merge";
 import { describeUnknown } from "./unknowns";
@@ -80,7 +82,8 @@ export function compute(
     if (typeof result !== "string" || result.length <= LONGEST_STRING) return constant(result);
   }
   // An object turns into a primitive by its contents, which change.
-  return operands.some(isHeap) ? unknown(details) : machine.unknowns.derive(operation, operands, details);
+  for (const operand of operands) escapeConversions(machine, operand);
+ return operands.some(isHeap) ? unknown(details) : machine.unknowns.derive(operation, operands, details);
 }
 
 export function binary(machine: Machine, operator: string, left: Value, right: Value, node: ts.Node): Value {
@@ -183,6 +186,7 @@ function equality(machine: Machine, operator: "===" | "==", a: Value, b: Value, 
       ? constant(a.value === b.value)
       : undecided();
   }
+  if (a.kind === "unknown" && b.kind === "unknown" && (a.count ?? b.count) && countOf(a).key === countOf(b).key) return TRUE;
   // `x !== x` is how a program asks for NaN.
   const asksForNaN = ts.isBinaryExpression(node) && node.left.getText() === node.right.getText();
   if (a === b && a.kind !== "oneOf") return asksForNaN ? undecided() : TRUE;

@@ -1,6 +1,6 @@
 // Says in words why a call is narrow or wide, or on what that depends.
 import { dependencyOf, labelOf, type Dependency } from "../../../engine/plan/graph";
-import type { Guarded } from "../symbolic/facts";
+import type { Guarded, Question } from "../symbolic/facts";
 import type { Outcome, Rdd } from "./rdd";
 
 type Way = Guarded<Outcome>;
@@ -24,10 +24,8 @@ export function reasonOf(rdd: Rdd): string {
   if (otherSides) {
     return `There is always a shuffle, but which sides move depends on ${whatDecides(first, otherSides)}. In one case: ${reason}`;
   }
-  const otherWords = rdd.outcomes.find(({ value }) => value.reason !== reason);
-  return otherWords
-    ? `${reason} The details depend on ${whatDecides(first, otherWords)}, but the label does not.`
-    : reason;
+  const variesInDetail = rdd.outcomes.some(({ value }) => value.reason !== reason);
+  return variesInDetail ? `${reason} Other cases are possible, with the same label.` : reason;
 }
 
 /** What an undecided label depends on, in words that can follow "on". */
@@ -38,15 +36,19 @@ export function decisiveQuestion(rdd: Rdd): string | undefined {
 
 /** A way in which the call is wide, and one in which it is narrow. */
 function contrast({ outcomes }: Rdd): [Way, Way] | undefined {
-  const [wide, narrow] = ["wide", "narrow"].map((label) =>
-    outcomes.find(({ value }) => labelOfOutcome(value) === label),
-  );
-  return wide && narrow && [wide, narrow];
+  const [wides, narrows] = ["wide", "narrow"].map((label) => outcomes.filter(({ value }) => labelOfOutcome(value) === label)) as [Way[], Way[]];
+  const [[first], [narrow]] = [wides, narrows];
+  if (!first || !narrow) return undefined;
+  // Which of two counts is the smaller matters only because they differ, so that is the better thing to say.
+  const asks = (way: Way, sign: string): boolean | undefined => questionBetween(way, narrow)?.key.startsWith(sign);
+  return [(asks(first, "<") && wides.find((way) => asks(way, "="))) || first, narrow];
 }
 
 function whatDecides(a: Way, b: Way): string {
-  const earliest = [...a.facts.values()].find(
-    ({ question, answer }) => (b.facts.get(question.key)?.answer ?? answer) !== answer,
-  );
-  return earliest?.question.describe() ?? "more cases than the analyser follows";
+  return questionBetween(a, b)?.describe() ?? "more cases than the analyser follows";
+}
+
+/** The earliest question that two ways answer differently. */
+function questionBetween(a: Way, b: Way): Question | undefined {
+  return [...a.facts.values()].find(({ question, answer }) => (b.facts.get(question.key)?.answer ?? answer) !== answer)?.question;
 }

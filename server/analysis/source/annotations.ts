@@ -17,7 +17,16 @@ const LIBRARY_TYPES = new Map<string | undefined, Hint>([
   ["Partitioner", { is: "partitioner" }],
   ["HashPartitioner", { is: "partitioner" }],
 ]);
-const TRANSPARENT = new Set(["Promise", "PromiseLike", "Awaited", "Readonly", "Required", "NonNullable"]);
+const TRANSPARENT = new Set([
+  "Promise",
+  "PromiseLike",
+  "Awaited",
+  "Readonly",
+  "Required",
+  "NonNullable",
+  "Pick",
+  "Omit",
+]);
 const SEQUENCES = new Set([
   "Array",
   "ReadonlyArray",
@@ -89,6 +98,10 @@ export class Annotations {
     const global = name.getText();
     const argument = (index: number): Hint | undefined => this.ofType(args?.[index], depth + 1);
     if (TRANSPARENT.has(global)) return argument(0);
+    if (global === "Partial") {
+      const whole = argument(0);
+      return whole && { is: whole.is, member: (key) => optional(whole.member?.(key)) };
+    }
     if (SEQUENCES.has(global)) return { is: "array", element: () => argument(0) };
     if (global === "Record") return { is: "object", member: () => argument(1), element: () => argument(1) };
     if (global !== "Map" && global !== "ReadonlyMap") return undefined;

@@ -24,6 +24,11 @@ export function methodUse(node: ts.Node, name?: string): ts.CallExpression | und
     : undefined;
 }
 
+/** Whether `node` is `something[index]`. */
+export function isItem(node: ts.Node | undefined, index: number): node is ts.ElementAccessExpression {
+  return !!node && ts.isElementAccessExpression(node) && node.argumentExpression.getText() === String(index);
+}
+
 /** The variable that `node` initialises, unless other files can use it. */
 export function variableFor(node: ts.Node): (ts.VariableDeclaration & { name: ts.Identifier }) | undefined {
   const { parent } = outermost(node);

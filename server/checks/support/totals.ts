@@ -40,11 +40,20 @@ export function totalAt(group: ts.Node, resolve: Resolve): Total | undefined {
   const [reduce, map] = [methodUse(group, "reduce"), methodUse(group, "map")];
   if (reduce) return totalOfReduce(reduce, resolve);
   if (map) return totalOfMapped(map, resolve);
+  const [filter, forEach] = [methodUse(group, "filter"), methodUse(group, "forEach")];
+  if (filter) return isPerValue(inlineFunction(filter.arguments[0])) ? withoutRecipe(totalAt(filter, resolve)) : undefined;
+  if (forEach) {
+    const fn = inlineFunction(forEach.arguments[0]);
+    return fn?.parameters.length === 1 && onlyAdds(fn, fn.body) ? { node: forEach } : undefined;
+  }
 
   const whole = outermost(group);
   const { parent } = whole;
   if (ts.isSpreadElement(parent) && ts.isCallExpression(parent.parent)) return extremeOf(parent.parent);
-  if (ts.isForOfStatement(parent)) return onlyAdds(parent) ? { node: parent } : undefined;
+  if (ts.isForOfStatement(parent)) return onlyAdds(parent, parent.statement) ? { node: parent } : undefined;
+  const copy = copyOf(whole);
+  if (copy) return totalAt(copy, resolve);
+  if (ts.isElementAccessExpression(parent)) return totalOfIndexed(parent);
   const index = ts.isCallExpression(parent) ? parent.arguments.indexOf(whole as ts.Expression) : -1;
   return index < 0 ? undefined : totalOfHelper(parent as ts.CallExpression, index, resolve);
 }
@@ -79,7 +88,7 @@ function totalOfReduce(node: ts.CallExpression, resolve: Resolve): Total | undef
 /** `group.map(f)`, which is then summed. */
 function totalOfMapped(map: ts.CallExpression, resolve: Resolve): Total | undefined {
   const mapper = inlineFunction(map.arguments[0]);
-  const total = mapper?.parameters.length === 1 && standsAlone(mapper) ? totalAt(map, resolve) : undefined;
+  const total = isPerValue(mapper) ? totalAt(map, resolve) : undefined;
   if (!total?.recipe) return total;
 
   return {
@@ -89,6 +98,7 @@ function totalOfMapped(map: ts.CallExpression, resolve: Resolve): Total | undefi
 }
 
 function totalOfHelper(call: ts.CallExpression, index: number, resolve: Resolve): Total | undefined {
+  if (index === 0 && isLibraryTotal(call.expression)) return { node: call };
   const helper = resolve(call.expression);
   const parameter = helper?.parameters[index];
   if (!helper || !parameter || parameter.dotDotDotToken || !ts.isIdentifier(parameter.name)) return undefined;
@@ -98,6 +108,41 @@ function totalOfHelper(call: ts.CallExpression, index: number, resolve: Resolve)
   const isAllItDoes =
     totals.length === 1 && node === soleResultOf(helper) && (!recipe?.each || recipe.name === "count");
   return { node: call, recipe: isAllItDoes ? recipe : undefined };
+}
+
+/** `_.sum`, and the like from other packages. */
+function isLibraryTotal(callee: ts.Expression): boolean {
+  const [root, name] = ts.isPropertyAccessExpression(callee) ? [callee.expression, callee.name] : [callee, callee];
+  const declared = ts.isIdentifier(root) ? declarationOf(root) : undefined;
+  const from = declared && ts.findAncestor(declared, ts.isImportDeclaration)?.moduleSpecifier.getText();
+  return /^.(lodash|d3)\b/.test(from ?? "") && /^(sum|sumBy|mean|meanBy|min|max|size)$/.test(name.getText());
+}
+
+/** `[...group]` or `Array.from(group)`, a habit from engines whose groups are no arrays. */
+function copyOf({ parent }: ts.Node): ts.Node | undefined {
+  if (ts.isCallExpression(parent))
+    return globalName(parent.expression) === "Array.from" && parent.arguments.length === 1 ? parent : undefined;
+  const array = ts.isSpreadElement(parent) ? parent.parent : undefined;
+  return array && ts.isArrayLiteralExpression(array) && array.elements.length === 1 ? array : undefined;
+}
+
+/** `for (let i = 0; i < group.length; i++) total += group[i]` */
+function totalOfIndexed(item: ts.ElementAccessExpression): Total | undefined {
+  const loop = ts.findAncestor(item, ts.isForStatement);
+  const { parent: step } = outermost(item);
+  const i = item.argumentExpression.getText();
+  const head = [loop?.initializer, loop?.condition].map((part) => part?.getText().replace(/\s/g, "")).join(";");
+  const visitsAll = head === `let${i}=0;${i}<${item.expression.getText()}.length` && loop?.incrementor?.getText() === `${i}++`;
+  const steps = visitsAll ? stepsOf(loop.statement) : [];
+  return steps.length === 1 && steps[0] === step && isAddition(step) ? { node: loop! } : undefined;
+}
+
+function isPerValue(fn: ts.FunctionLikeDeclaration | undefined): boolean {
+  return fn?.parameters.length === 1 && standsAlone(fn);
+}
+
+function withoutRecipe(total: Total | undefined): Total | undefined {
+  return total && { node: total.node };
 }
 
 /** `Math.max(...group)` */
@@ -118,18 +163,23 @@ function addedTo(total: ts.Identifier, sum: ts.Expression): ts.Expression | unde
   return added && unwrap(added);
 }
 
-/** `for (const value of group) total += value`, where `total` starts as a number and feeds nothing back. */
-function onlyAdds(loop: ts.ForOfStatement): boolean {
-  const statements = ts.isBlock(loop.statement) ? loop.statement.statements : [loop.statement];
-  return statements.every((statement) => {
-    const step = ts.isExpressionStatement(statement) ? statement.expression : undefined;
-    const adds =
-      step && ts.isBinaryExpression(step) && step.operatorToken.kind === ts.SyntaxKind.PlusEqualsToken;
-    const target = adds ? step.left : step && ts.isPostfixUnaryExpression(step) ? step.operand : undefined;
-    const total = target && ts.isIdentifier(target) ? declarationOf(target) : undefined;
-    const start = total && ts.isVariableDeclaration(total.parent) ? total.parent.initializer : undefined;
-    return !!start && ts.isNumericLiteral(start) && (!adds || standsAlone(loop, step.right));
-  });
+/** Whether the body of a loop or a callback does nothing but add to totals, none of which feeds another. */
+function onlyAdds(loop: ts.Node, body: ts.Node): boolean {
+  return stepsOf(body).every((step) => isAddition(step) && (!ts.isBinaryExpression(step) || standsAlone(loop, step.right)));
+}
+
+function stepsOf(body: ts.Node): ts.Node[] {
+  const statements = ts.isBlock(body) ? body.statements : [body];
+  return statements.map((each) => unwrap(ts.isExpressionStatement(each) ? each.expression : (each as ts.Expression)));
+}
+
+/** `total += x` or `total++`, where `total` starts as a number. */
+function isAddition(step: ts.Node): boolean {
+  const adds = ts.isBinaryExpression(step) && step.operatorToken.kind === ts.SyntaxKind.PlusEqualsToken;
+  const target = adds ? step.left : ts.isPostfixUnaryExpression(step) ? step.operand : undefined;
+  const total = target && ts.isIdentifier(target) ? declarationOf(target) : undefined;
+  const start = total && ts.isVariableDeclaration(total.parent) ? total.parent.initializer : undefined;
+  return !!start && ts.isNumericLiteral(start);
 }
 
 /** Whether `code` in `scope` uses none of the variables of the function around that, such as a mean of the group. */

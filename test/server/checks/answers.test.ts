@@ -72,7 +72,7 @@ describe("nondeterministic-key", () => {
   itReports("nondeterministic-key", {
     "a random key": `numbers.keyBy(() => Math.floor(⟦Math.random()⟧ * 4));`,
     "the clock": `numbers.groupBy(() => ⟦Date.now()⟧ % 2); numbers.groupBy(() => ⟦new Date()⟧.getHours());`,
-    "a random order": `numbers.sortBy(() => ⟦Math.random()⟧);`,
+    "a random order": `numbers.sortBy(() => ⟦Math.random()⟧); numbers.sortBy(⟦Math.random⟧);`,
     salt: `pairs.map(([k, v]) => { const salt = ⟦Math.random()⟧ < 0.5; return [\`\${k}-\${salt}\`, v]; }).filter(Boolean).reduceByKey(add);`,
     "a flatMap": `words.flatMap((w) => w.split("").map((letter) => [letter + ⟦performance.now()⟧, 1])).join(pairs);`,
     "an import": `import { randomUUID } from "node:crypto"; numbers.map((x) => [⟦randomUUID()⟧, x]).partitionBy(2);`,

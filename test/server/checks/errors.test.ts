@@ -8,7 +8,8 @@ const WRITES = {
   "a push": `const out: number[] = []; await numbers.foreach((x) => ⟦out.push⟧(x));`,
   "a field": `const stats = { seen: 0 }; await numbers.foreach((x: number): void => { ⟦stats.seen⟧++; });`,
   "a tally in an object": `const tally: Record<string, number> = {}; await words.foreach((w) => { ⟦tally[w]⟧ = (tally[w] ?? 0) + 1; });`,
-  "a tally in a map": `const tally = new Map<string, number>(); await words.foreach((w) => ⟦tally.set⟧(w, (tally.get(w) ?? 0) + 1));`,
+  "an object that Node made": `const tally = Object.create(null), left = process.title.split(""); await words.foreach((w) => { ⟦tally[w]⟧ = ⟦left.pop⟧(); });`,
+"a tally in a map": `const tally = new Map<string, number>(); await words.foreach((w) => ⟦tally.set⟧(w, (tally.get(w) ?? 0) + 1));`,
   "a set that drops duplicates": `const seen = new Set<string>(); await words.filter((w) => { if (seen.has(w)) return false; ⟦seen.add⟧(w); return true; }).count();`,
   "grouping by hand": `const groups = new Map<string, number[]>();
     await pairs.foreach(([k, v]) => { if (!groups.has(k)) ⟦groups.set⟧(k, []); ⟦groups.get(k)!.push⟧(v); });`,
@@ -59,7 +60,7 @@ const CAPTURES = {
   "a socket": `import net from "node:net"; const socket = new net.Socket(); await numbers.foreach((x) => ⟦socket⟧.write(String(x)));`,
   "an action's promise": `const total = numbers.sum(); await numbers.map(async (x) => x / (await ⟦total⟧)).count();`,
   "an async function's promise": `const load = async () => 2, scale = load(); await numbers.mapAsync(async (x) => x * (await ⟦scale⟧)).count();`,
-  "a promise of Node's": `import { readFile } from "node:fs/promises"; const text = readFile(import.meta.filename, "utf8"); await numbers.mapAsync(() => ⟦text⟧).count();`,
+  "a promise of Node's": `import { readFile } from "node:fs/promises"; const text = readFile(import.meta.filename).then(String); await numbers.mapAsync(() => ⟦text⟧).count();`,
   "a new promise": `const ready = new Promise((done) => done(1)); await numbers.foreach(() => ⟦ready⟧);`,
   "an open file": `import { open } from "node:fs/promises"; await using file = await open(import.meta.filename); await numbers.foreach(() => ⟦file⟧.stat());`,
   "a formatter": `const euros = new Intl.NumberFormat("de"); await numbers.map((x) => ⟦euros⟧.format(x)).count();`,

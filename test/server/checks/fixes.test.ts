@@ -11,7 +11,8 @@ const FIXES = {
     `show(pairs.mapValues((price) => ({ price })).⟦groupByKey().mapValues((all) => all.reduce((sum, { price }) => sum + price * 2, 0))⇒mapValues(({ price }) => price * 2).reduceByKey((a, b) => a + b)⟧);`,
     `show(pairs.⟦groupByKey().mapValues((all: number[]) => all.map((x) => x * x).reduce(add))⇒mapValues((x) => x * x).reduceByKey((a, b) => a + b)⟧);`,
     `show(pairs.⟦groupByKey().mapValues(helpers.sum)⇒reduceByKey((a, b) => a + b)⟧);`,
-    `const sum = 7; show(pairs.⟦groupByKey()⇒reduceByKey((a, b) => a + b)⟧.mapValues((all) => ⟦helpers.sum(all)⇒all⟧ % sum));`,
+    `show(pairs.⟦groupByKey()⇒mapValues(() => 1).reduceByKey((a, b) => a + b)⟧.map((pair) => pair[0] + ⟦pair[1].length⇒pair[1]⟧));`,
+`const sum = 7; show(pairs.⟦groupByKey()⇒reduceByKey((a, b) => a + b)⟧.mapValues((all) => ⟦helpers.sum(all)⇒all⟧ % sum));`,
   ],
   "lost-partitioner": [
     `show(hashed.⟦map(([k, v]) => [k, v * 2])⇒mapValues((v) => v * 2)⟧.reduceByKey(add));`,

@@ -11,6 +11,12 @@ describe("group-then-reduce", () => {
     "a loop": `pairs.⟦groupByKey⟧().mapValues((all) => { let sum = 0; for (const x of all) sum += x; return sum; });`,
     "a helper": `pairs.⟦groupByKey⟧().mapValues(helpers.sum); pairs.⟦groupByKey⟧().map(([k, all]) => [k, helpers.sum(all)]);`,
 
+    "other ways to write a sum": `import _ from "lodash";
+      pairs.⟦groupByKey⟧().mapValues((all) => _.sum(all)); pairs.⟦groupByKey⟧().map((pair) => [pair[0], [...pair[1]].filter((x) => x > 1).length]);
+      pairs.⟦groupByKey⟧().mapValues((all) => { let n = 0; all.forEach((x) => (n += x)); for (let i = 0; i < all.length; i++) n += all[i]; return n; });`,
+
+    "neighbours in a group": `pairs.groupByKey().mapValues((all) => { let n = 0; for (let i = 0; i < all.length; i++) n += all[i] - all[i - 1]; return n; });
+      pairs.groupByKey().mapValues((all) => all.filter((x, i) => all.indexOf(x) === i).length);`,
     "a median": `pairs.groupByKey().mapValues((all) => all.toSorted()[all.length >> 1]);`,
     sessions: `pairs.groupByKey().mapValues((times) => { let n = 0, last = 0; for (const t of times) { if (t - last > 30) n++; last = t; } return n; });`,
     "a reduce that is no sum": `pairs.groupByKey().mapValues((all) => all.reduce((a, b) => a * 31 + b, 0)); pairs.groupByKey().mapValues((all) => all.reduce((a, b, i) => a + b * i, 0));`,
@@ -90,12 +96,14 @@ describe("collect-then-shrink", () => {
     "a length": `console.log((await numbers.⟦collect⟧()).length);`,
     "the first few": `(await numbers.⟦collect⟧()).slice(0, 3); (await numbers.⟦collect⟧())[0]; const [a, b] = await numbers.⟦collect⟧();`,
     "a variable": `const all = await numbers.⟦collect⟧(); if (all.length > 0) console.log(all.length, all.at(0));`,
-    "a callback": `await numbers.⟦collect⟧().then((all) => all.length);`,
+    "a limit that is not known": `(await numbers.⟦collect⟧()).slice(0, rounds);`,
+ "a callback": `await numbers.⟦collect⟧().then((all) => all.length);`,
 
     "all records": `const all = await numbers.collect(); console.log(all.length, all); const [first, ...rest] = await numbers.collect();`,
     "the last few": `(await numbers.collect()).slice(-3); (await numbers.collect()).slice(1); (await numbers.collect()).slice(0, -1); (await numbers.collect()).at(-1);`,
     "an index that varies": `const all = await numbers.collect(); for (let i = 0; i < all.length; i++) console.log(all[i]);`,
-    "sorted records": `(await numbers.collect()).sort().slice(0, 3);`,
+    "a share of the records": `const all = await numbers.collect(), half = all.length / 2; all.slice(0, half);`,
+"sorted records": `(await numbers.collect()).sort().slice(0, 3);`,
     "exported records": `export const all = await numbers.collect(); console.log(all.length);`,
   });
 });
@@ -119,7 +127,8 @@ describe("unawaited-action", () => {
   itReports("unawaited-action", {
     "a promise that is dropped": `numbers.⟦saveAsTextFile⟧("out"); const total = numbers.⟦sum⟧(); await sc.stop();`,
     "a promise in place of the result": `console.log(numbers.⟦count⟧(), \`\${numbers.⟦sum⟧()}\`); if (numbers.⟦isEmpty⟧()) for (const x of numbers.⟦take⟧(2)) sc.broadcast(pairs.⟦collectAsMap⟧());`,
-    "a variable in place of the result": `const all = numbers.⟦collect⟧(); console.log(all.length, all);`,
+    "a promise in a printed object": `console.log({ n: numbers.⟦count⟧() });`,
+"a variable in place of the result": `const all = numbers.⟦collect⟧(); console.log(all.length, all);`,
 
     "a promise that is awaited later": `const total = numbers.sum(), all = [numbers.count()]; console.log(total, await total, await Promise.all(all));`,
     "a promise with a callback": `numbers.count().then(console.log); numbers.count().catch(() => {});`,

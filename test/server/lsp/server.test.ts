@@ -98,7 +98,10 @@ describe("helpers in other files", () => {
   it("are labelled for any caller, or for the open jobs that call them", async () => {
     const editor = await startEditor({ "helper.ts": HELPER, "job.ts": CALLER });
     await editor.open("helper.ts");
-    expect(await editor.labels("helper.ts")).toEqual(["narrow", "depends"]);
+    expect(await editor.labels("helper.ts")).toEqual([
+      "narrow",
+      "depends · on whether the caller's RDD pairs has a partitioner",
+    ]);
     expect(await editor.hover("helper.ts", "reduceByKey")).toContain(
       "whether the caller's RDD pairs has a partitioner",
     );
@@ -119,13 +122,11 @@ describe("hovers", () => {
         "",
         `The partitioner of users was set by partitionBy on [line 3](${editor.uriOf("job.ts")}#L3,65).`,
         "",
-        "| Property | |",
-        "| --- | --- |",
-        "| Partitions | 4 |",
-        "| Dependencies | narrow on users, wide on orders |",
-        "| Compute | each task reads the matching partition of users and its share of every partition of orders |",
-        "| Partitioner | hash |",
-        "| Preferred locations | none |",
+        "- **Partitions:** 4",
+        "- **Dependencies:** narrow on users, wide on orders",
+        "- **Compute:** each task reads the matching partition of users and its share of every partition of orders",
+        "- **Partitioner:** hash",
+        "- **Preferred locations:** none",
       ].join("\n"),
     );
     expect(await editor.hover("job.ts", "reduceByKey")).toContain(
