@@ -78,7 +78,7 @@ export const distinct: Rule = ({ inputs, count: asked }, counting) => {
   const cause = partitioner
     ? "The partition count changes"
     : `Equal records may be in any partition of ${name}`;
-  return shuffleAll(inputs, asked ?? count, `${cause}, so they are shuffled to meet.`);
+  return shuffleAll(inputs, asked ?? count, `${cause}, so the records are shuffled.`);
 };
 
 const WHOLE_RECORDS =
@@ -168,21 +168,25 @@ function bringKeysTogether<Count>(
 ): Plan<Count> {
   const wanted = describePartitioner(partitioner, counting);
   const sides = inputs.map(({ name, partitioner: had }): [Flow, string] => {
-    if (samePartitioner(had, partitioner, counting)) {
+    if (!had)
+      return [
+        "shuffle",
+        `Since ${name} has no partitioner, its records are shuffled so that equal keys meet.`,
+      ];
+    if (samePartitioner(had, partitioner, counting))
       return ["one-to-one", `Since ${name} is already partitioned by ${wanted}, its records stay in place.`];
-    }
-    const state = had
-      ? `has another partitioner, ${describePartitioner(had, counting)}`
-      : "has no partitioner";
+    const other = describePartitioner(had, counting);
     return [
       "shuffle",
-      `Since ${name} ${state}, its records are shuffled by ${wanted} so that equal keys meet.`,
+      `Since ${name} has another partitioner, ${other}, its records are shuffled by ${wanted}.`,
     ];
   });
-  return {
-    count: partitioner.count,
-    partitioner,
-    flows: sides.map(([flow]) => flow),
-    reason: sides.map(([, sentence]) => sentence).join(" "),
-  };
+  const flows = sides.map(([flow]) => flow);
+  const [left, right] = inputs.map(({ name }) => name);
+  let reason = sides.map(([, sentence]) => sentence).join(" ");
+  if (right && inputs.every((input) => !input.partitioner))
+    reason = `Neither ${left} nor ${right} has a partitioner, so both are shuffled for equal keys to meet.`;
+  else if (right && !flows.includes("shuffle"))
+    reason = `Both ${left} and ${right} are already partitioned by ${wanted}, so no record moves.`;
+  return { count: partitioner.count, partitioner, flows, reason };
 }

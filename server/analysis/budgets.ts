@@ -30,6 +30,13 @@ export const BUDGETS = {
   stageSearch: 4_000,
   /** Items in an array that are followed one by one. */
   items: 2_000,
+  /** RDD calls in one loop, with those inside it, after which it is not unrolled further. */
+  loopCalls: 2_000,
+  /** Evaluations of RDD calls that were made before: after these, no loop is unrolled at all. */
+  unrolledRepeats: 5_000,
+  /** The same, with the effects of `steps` and `finalSteps`. */
+  repeats: 8_000,
+  finalRepeats: 12_000,
   /** Steps after which no loop is unrolled and no function is followed twice. */
   steps: 400_000,
   /** Steps after which the analysis ends, and whatever could depend on the rest becomes unknown. */

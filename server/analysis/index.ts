@@ -83,7 +83,7 @@ function interpret(machine: Machine, entry: ts.SourceFile): Pick<Analysis, "comp
     complete = false;
   }
   flow.resume(start);
-  machine.steps = 0;
+  machine.allow(Infinity);
   if (!complete) lineage.doubtAll();
   lineage.settleUntraced();
   return { complete, exported };

@@ -88,7 +88,8 @@ export class Moment {
   private visit<T>(look: () => T): T | undefined {
     const { machine } = this;
     const { version, facts, hypothetical } = this.call;
-    Object.assign(machine, { hypothetical, steps: 0, lastUsefulStep: 0, lastStep: BUDGETS.trialSteps });
+    machine.hypothetical = hypothetical;
+    machine.allow(BUDGETS.trialSteps);
     machine.flow.resume({ version, facts, value: constant(undefined) });
     const mark = machine.flow.mark();
     let seen: T | undefined;

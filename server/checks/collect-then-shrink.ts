@@ -5,7 +5,8 @@ import { nameOfCall } from "../analysis/source/syntax";
 import type { Check, Edit, Finding, Fix } from "./check";
 import { replace } from "./support/edits";
 import {
-  initialiserOf, inlineFunction,
+  initialiserOf,
+  inlineFunction,
   isAssigned,
   memberUse,
   methodUse,
@@ -36,7 +37,12 @@ export const collectThenShrink: Check = {
   },
 };
 
-function describe(program: Program, call: WrittenCall, needs: readonly Need[], variable: Variable | undefined): Finding | undefined {
+function describe(
+  program: Program,
+  call: WrittenCall,
+  needs: readonly Need[],
+  variable: Variable | undefined,
+): Finding | undefined {
   const report = (words: string, fix?: Fix): Finding => ({
     node: nameOfCall(call.node),
     message: `collect() brings every record to the driver, only ${words}`,
@@ -44,11 +50,17 @@ function describe(program: Program, call: WrittenCall, needs: readonly Need[], v
   });
   const counts = needs.flatMap(({ count }) => count ?? []);
   const isKnown = counts.every(Number.isFinite);
-  if (counts.length === 0) return report("to count them. count() leaves them where they are.", toCount(call, needs, variable));
+  if (counts.length === 0)
+    return report("to count them. count() leaves them where they are.", toCount(call, needs, variable));
   if (counts.length === needs.length)
-    return report("for the first few. take() reads no more than it needs.", isKnown ? toTake(program, call, needs, variable) : undefined);
+    return report(
+      "for the first few. take() reads no more than it needs.",
+      isKnown ? toTake(program, call, needs, variable) : undefined,
+    );
   // An unknown bound may be computed from the length, and take in any share of the records.
-  return isKnown ? report("for their number and the first few. count() and take() leave the rest where they are.") : undefined;
+  return isKnown
+    ? report("for their number and the first few. count() and take() leave the rest where they are.")
+    : undefined;
 }
 
 type Variable = (ts.VariableDeclaration | ts.ParameterDeclaration) & { name: ts.Identifier };
@@ -74,7 +86,7 @@ function needOf(records: ts.Node): Need | undefined {
     methodUse(records, "at"),
   ];
   if (length) return isAssigned(length) ? undefined : { node: length };
-if (slice) {
+  if (slice) {
     const [start, end] = slice.arguments;
     if (wholeNumberOf(start) === undefined || !end) return undefined;
     const isLimit = ts.isIdentifier(end) && !ts.isPrefixUnaryExpression(initialiserOf(end) ?? end);

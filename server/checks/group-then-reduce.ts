@@ -77,10 +77,15 @@ function readerOf(program: Program, call: WrittenCall, isBare: boolean): Reader 
 }
 
 /** Where a callback uses the group, which is its parameter or the second half of it. */
-function groupsIn(parameter: ts.BindingName, isPair: boolean): { name?: ts.Identifier; uses: readonly ts.Node[] } | undefined {
+function groupsIn(
+  parameter: ts.BindingName,
+  isPair: boolean,
+): { name?: ts.Identifier; uses: readonly ts.Node[] } | undefined {
   if (!ts.isIdentifier(parameter)) {
     const second = isPair && ts.isArrayBindingPattern(parameter) ? parameter.elements[1] : undefined;
-    return second && ts.isBindingElement(second) && !second.dotDotDotToken ? groupsIn(second.name, false) : undefined;
+    return second && ts.isBindingElement(second) && !second.dotDotDotToken
+      ? groupsIn(second.name, false)
+      : undefined;
   }
   if (!isPair) return { name: parameter, uses: usesOf(parameter) };
   const halves = usesOf(parameter).map(({ parent }) => parent);
@@ -124,7 +129,9 @@ function onlyPassesOn({ call, fn, totals: [total] }: Reader): boolean {
   const { name: pair } = fn.parameters[0]!;
   const key = ts.isArrayBindingPattern(pair) ? pair.elements[0] : undefined;
   const [first, second, ...more] = ts.isArrayLiteralExpression(result) ? result.elements : [];
-  const keepsKey = key ? ts.isBindingElement(key) && refersTo(first, key.name) : isItem(first, 0) && refersTo(first.expression, pair);
+  const keepsKey = key
+    ? ts.isBindingElement(key) && refersTo(first, key.name)
+    : isItem(first, 0) && refersTo(first.expression, pair);
   return more.length === 0 && second === total!.node && keepsKey;
 }
 

@@ -1,6 +1,7 @@
 import { siteKey } from "../../engine/plan/graph";
 import type { DiagnosticEntry } from "../../engine/plan/report";
 import type { Analysis } from "../analysis";
+import { isOverBudget } from "../analysis/budgets";
 import { startOf } from "../analysis/source/syntax";
 import type { Check, Finding } from "./check";
 import { collectThenShrink } from "./collect-then-shrink";
@@ -61,7 +62,7 @@ export function distinct<T extends DiagnosticEntry>(entries: readonly T[]): T[] 
 function runChecks(program: Program): Diagnostic[] {
   const all = CHECKS.flatMap((check) => {
     const { code, severity } = check;
-    return [...check.find(program)].map((finding) => ({
+    return findingsOf(check, program).map((finding) => ({
       ...startOf(finding.node),
       code,
       severity,
@@ -71,4 +72,13 @@ function runChecks(program: Program): Diagnostic[] {
   return distinct(all)
     .filter(({ node, code }) => !isSuppressed(node, code))
     .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column);
+}
+
+function findingsOf(check: Check, program: Program): Finding[] {
+  try {
+    return [...check.find(program)];
+  } catch (error) {
+    if (isOverBudget(error)) return [];
+    throw error;
+  }
 }

@@ -109,7 +109,7 @@ function takeByIndex(pair: ts.Identifier, keys: readonly ts.Node[]): Edit[] | un
   const others = usesOf(pair)
     .map(({ parent }) => parent)
     .filter((use) => !keys.includes(use));
-return others.every((use) => isItem(use, 1)) ? others.map((use) => replace(use, pair.text)) : undefined;
+  return others.every((use) => isItem(use, 1)) ? others.map((use) => replace(use, pair.text)) : undefined;
 }
 
 /** From `[k, v] as [K, V]` to `v as V`. */

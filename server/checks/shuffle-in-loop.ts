@@ -3,7 +3,7 @@ import type { Round } from "../analysis/interpreter/machine";
 import { kindOf } from "../analysis/lineage/layouts";
 import type { Rdd } from "../analysis/lineage/rdd";
 import { named } from "../analysis/lineage/transformations";
-import { contains, declarationOf, mentions, usesOf } from "../analysis/source/references";
+import { contains, declarationOf, mentions, scopeAround, usesOf } from "../analysis/source/references";
 import { nameOfCall, receiverOf } from "../analysis/source/syntax";
 import { clash } from "../analysis/symbolic/facts";
 import { isConstant } from "../analysis/symbolic/linear";
@@ -146,13 +146,6 @@ function isSteady(node: ts.Expression, loop: ts.Node): boolean {
       [node.expression, ...(node.arguments ?? [])].every((part) => isSteady(part, loop))
     );
   const declared = ts.isIdentifier(node) ? declarationOf(node) : undefined;
-  if (!declared || declared.end > loop.pos || !contains(scopeOf(declared), loop)) return false;
+  if (!declared || declared.end > loop.pos || !contains(scopeAround(declared)!, loop)) return false;
   return !usesOf(declared).some(isAssigned);
-}
-
-function scopeOf(declared: ts.Identifier): ts.Node {
-  return ts.findAncestor(
-    declared,
-    (node) => "statements" in node || ts.isFunctionLike(node) || ts.isIterationStatement(node, false),
-  )!;
 }

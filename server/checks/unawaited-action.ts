@@ -51,7 +51,7 @@ function isTakenForResult(promise: ts.Node): boolean {
   if (ts.isConditionalExpression(parent)) return parent.condition === whole;
   if (ts.isVariableDeclaration(parent)) return !ts.isIdentifier(parent.name);
   if (ts.isTemplateSpan(parent)) return !ts.isTaggedTemplateExpression(parent.parent.parent);
-if (ts.isCallExpression(parent) || ts.isNewExpression(parent)) return takesValues(parent);
+  if (ts.isCallExpression(parent) || ts.isNewExpression(parent)) return takesValues(parent);
   if (ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent)) {
     const { parent: user } = parent.parent;
     return ts.isCallExpression(user) && /^(console|JSON)\./.test(globalName(user.expression) ?? "");

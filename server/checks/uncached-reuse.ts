@@ -29,7 +29,7 @@ export const uncachedReuse: Check = {
   *find(program) {
     const actions = program.analysis.calls.filter(({ kind }) => kind === "action");
     const order = new Map(actions.map((action, index) => [action, index]));
- const lineage = lineageOf(actions.map(({ output }) => output));
+    const lineage = lineageOf(actions.map(({ output }) => output));
     const kept = keptAmong(program);
     const costly = costlyAmong(lineage, kept);
     const runs = new Map(

@@ -8,11 +8,14 @@ import type { Analysis } from "../analysis";
 import { canGoEitherWay, labelOfCall, type Evaluation } from "../analysis/labels";
 import { isAction, isOperator } from "../analysis/lineage/names";
 import type { Rdd } from "../analysis/lineage/rdd";
-import { named } from "../analysis/lineage/transformations";
-import { nameOfCall, receiverOf, siteOf } from "../analysis/source/syntax";
+import { named, namedInputs } from "../analysis/lineage/transformations";
+import { nameOfCall, siteOf } from "../analysis/source/syntax";
 import { otherPrograms } from "./hints";
 import { describeStages } from "./lenses";
 import { linkTo, plain } from "./markdown";
+
+/** A reason that covers several cases starts each with one of these. */
+const CASE_START = / (?=(?:When|First|Then) (?:wide|narrow|depends): |In one case: )/;
 
 const READS: Record<Flow, string> = {
   "one-to-one": "the matching partition of",
@@ -54,17 +57,16 @@ export function hoverAt(
 function explainRdd(call: ts.Node, evaluations: readonly Evaluation[], file: string): (string | undefined)[] {
   const { text, op, dependency, reason, inputs } = labelOfCall(evaluations);
   const { rdd, node } = evaluations.at(-1)!;
-  const written = [receiverOf(call), ts.isCallExpression(call) ? call.arguments[0] : undefined];
-  const names = rdd.inputs.map(
-    (input, index) => named(input, node.kind === "source" ? undefined : written[index]).name,
-  );
+  const sides =
+    node.kind === "source" ? rdd.inputs.map((input) => named(input)) : namedInputs(rdd.inputs, call);
+  const names = sides.map(({ name }) => name);
   const [label, ...details] = text.split(" · ");
   const callers = otherPrograms(evaluations);
   return [
     node.kind === "source"
       ? `**source** · ${plain(op)}`
       : [`**${label}**`, ...details.map(plain)].join(" · "),
-    plain(reason),
+    ...reason.split(CASE_START).map(plain),
     rdd.inputs
       .map((input, index) => historyOf(input, names[index]!, file))
       .filter(Boolean)
@@ -124,7 +126,10 @@ function propertiesOf(
     Partitions: across(({ partitions, partitionsText }) =>
       String(partitions ?? partitionsText ?? "not known before the run"),
     ),
-    Dependencies: names.map((name, index) => `${inputs[index]} on ${name}`).join(", ") || "none",
+    Dependencies:
+      names
+        .map((name, index) => `${inputs[index]!.replace("depends", "narrow or wide")} on ${name}`)
+        .join(", ") || "none",
     Compute: names.length > 0 ? `each task reads ${across(reads)}` : "each task reads its part of the source",
     Partitioner: across(({ partitioner }) => partitioner ?? "not known before the run"),
     "Preferred locations": "none",
@@ -144,6 +149,6 @@ function explainAction(call: ts.Node, { graph }: Analysis): (string | undefined)
     stages === null
       ? "It starts a job, with one stage for each shuffle in its lineage, plus one. How many that is differs between evaluations, or is not known before the run."
       : "It starts a job, with one stage for each shuffle in its lineage, plus one.",
-    inside && `${action} has a ${inside.at(-1)} inside it, which counts too.`,
+    inside && `${action} has a ${inside.at(-1)} inside it, which adds a stage if it has to shuffle.`,
   ];
 }

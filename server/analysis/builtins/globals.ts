@@ -196,9 +196,9 @@ function folding(name: string, hint: Hint, fold: (...args: never[]) => Primitive
 function looking(name: string, hint: Hint | undefined): Native {
   return native(name, (machine, { node, args }: Invocation) => {
     for (const value of args.items.flatMap(possibilities)) {
- if (value.kind === "function") escape(machine, value);
- else if (name === "stringify") escapeConversions(machine, value);
-}
+      if (value.kind === "function") escape(machine, value);
+      else if (name === "stringify") escapeConversions(machine, value);
+    }
     if (hint !== NUMBER) machine.flow.mayThrow();
     return hint ? unknown({ hint, node }) : UNDEFINED;
   });

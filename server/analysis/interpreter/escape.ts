@@ -76,7 +76,8 @@ export function escape(machine: Machine, value: Value, self?: Value): void {
 /** Notes that JavaScript converts `value`, for which it may call the user's methods. */
 export function escapeConversions(machine: Machine, value: Value): void {
   for (let holder: Value | undefined = value; holder && isHeap(holder); holder = holder.proto) {
-    for (const method of CONVERSIONS.flatMap((name) => holder.cell.held?.fields.get(name) ?? [])) escape(machine, method, value);
+    for (const method of CONVERSIONS.flatMap((name) => holder.cell.held?.fields.get(name) ?? []))
+      escape(machine, method, value);
   }
 }
 

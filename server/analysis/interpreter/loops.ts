@@ -29,8 +29,8 @@ interface Loop {
   advance?(): boolean;
 }
 
-/** The step at which each outermost loop began, since nested loops share one budget. */
-const startSteps = new WeakMap<Round["loop"], number>();
+/** How far the analysis was when each outermost loop began, since nested loops share one budget. */
+const starts = new WeakMap<Round["loop"], Pick<Machine, "steps" | "repeats">>();
 
 export function executeLoop(machine: Machine, node: ts.IterationStatement, outer: Scope): boolean {
   if (ts.isForOfStatement(node) || ts.isForInStatement(node)) return executeForEach(machine, node, outer);
@@ -136,7 +136,8 @@ function repeat(machine: Machine, loop: Loop): boolean {
   const { flow } = machine;
   const [start, mark, outer] = [flow.here(), flow.mark(), machine.rounds];
   const record: Round["loop"] = { node: loop.node, rounds: null };
-  startSteps.set(record, startSteps.get(outer[0]?.loop ?? record) ?? machine.steps);
+  const began = starts.get(outer[0]?.loop ?? record) ?? { steps: machine.steps, repeats: machine.repeats };
+  starts.set(record, began);
   const exits: Path[] = [];
   let rounds = 0;
 
@@ -159,8 +160,9 @@ function repeat(machine: Machine, loop: Loop): boolean {
   const round = (): boolean => flow.attempt(runRound).length > 0;
   const worthUnrolling = (): boolean => {
     if (exits.length > 0 || machine.hurried) return false;
+    if (machine.repeats > Math.min(began.repeats + BUDGETS.loopCalls, BUDGETS.unrolledRepeats)) return false;
     if (rounds >= (flow.waiting(mark) ? BUDGETS.uncertainRounds : BUDGETS.rounds)) return false;
-    return rounds < BUDGETS.idleRounds || !machine.idleSince(startSteps.get(record)!);
+    return rounds < BUDGETS.idleRounds || !machine.idleSince(began.steps);
   };
 
   try {

@@ -54,7 +54,9 @@ export class Machine {
   hypothetical = false;
   foundRace = false;
   steps = 0;
-  lastStep: number = BUDGETS.finalSteps;
+  private lastStep: number = BUDGETS.finalSteps;
+  /** How often an RDD call has been evaluated again. */
+  repeats = 0;
   /** The step at which an RDD was last made or used. */
   lastUsefulStep = 0;
 
@@ -67,11 +69,16 @@ export class Machine {
 
   step(count = 1): void {
     this.steps += count;
-    if (this.steps > this.lastStep) throw new OverBudget();
+    if (this.steps > this.lastStep || this.repeats > BUDGETS.finalRepeats) throw new OverBudget();
+  }
+
+  /** Starts the budgets afresh, for what is done once the program is over. */
+  allow(steps: number): void {
+    [this.steps, this.repeats, this.lastUsefulStep, this.lastStep] = [0, 0, 0, steps];
   }
 
   get hurried(): boolean {
-    return this.steps > BUDGETS.steps;
+    return this.steps > BUDGETS.steps || this.repeats > BUDGETS.repeats;
   }
 
   /** Whether the work that began at step `start` has gone on for long without touching an RDD. */

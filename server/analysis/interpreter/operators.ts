@@ -3,7 +3,7 @@ import ts from "typescript";
 import { BUDGETS } from "../budgets";
 import { countOf } from "../lineage/arguments";
 import {
- BOOLEAN,
+  BOOLEAN,
   constant,
   FALSE,
   isHeap,
@@ -83,7 +83,7 @@ export function compute(
   }
   // An object turns into a primitive by its contents, which change.
   for (const operand of operands) escapeConversions(machine, operand);
- return operands.some(isHeap) ? unknown(details) : machine.unknowns.derive(operation, operands, details);
+  return operands.some(isHeap) ? unknown(details) : machine.unknowns.derive(operation, operands, details);
 }
 
 export function binary(machine: Machine, operator: string, left: Value, right: Value, node: ts.Node): Value {
@@ -186,7 +186,13 @@ function equality(machine: Machine, operator: "===" | "==", a: Value, b: Value, 
       ? constant(a.value === b.value)
       : undecided();
   }
-  if (a.kind === "unknown" && b.kind === "unknown" && (a.count ?? b.count) && countOf(a).key === countOf(b).key) return TRUE;
+  if (
+    a.kind === "unknown" &&
+    b.kind === "unknown" &&
+    (a.count ?? b.count) &&
+    countOf(a).key === countOf(b).key
+  )
+    return TRUE;
   // `x !== x` is how a program asks for NaN.
   const asksForNaN = ts.isBinaryExpression(node) && node.left.getText() === node.right.getText();
   if (a === b && a.kind !== "oneOf") return asksForNaN ? undecided() : TRUE;

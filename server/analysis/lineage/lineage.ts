@@ -32,7 +32,8 @@ export class Lineage {
   /** How often an RDD has reached unknown code. */
   escapes = 0;
 
-  private readonly labelled = new Set<ts.Node>();
+  /** The first evaluation of each call. */
+  private readonly labelled = new Map<ts.Node, RddCall>();
   /** Calls of a method named like one of an RDD's, on a value that was not seen to be an RDD. */
   private readonly untraced = new Map<ts.Node, { receivers: Value[]; hypothetical: boolean }>();
   private readonly instances = new Map<ObjectValue, { name: string; invocation: Invocation; source?: Rdd }>();
@@ -59,7 +60,8 @@ export class Lineage {
       if (value.kind === "function") machine.unreached.noteCall(value.declaration);
     }
     this.calls.push(call);
-    this.labelled.add(node);
+    if (this.labelled.has(node)) machine.repeats++;
+    else this.labelled.set(node, call);
     machine.lastUsefulStep = machine.steps;
     return call;
   }
@@ -152,7 +154,7 @@ export class Lineage {
     const name = nameOfCall(node);
     if (!ts.isCallExpression(node) || !ts.isIdentifier(name)) return;
     // A literal is the same in every evaluation. Any other argument may differ.
-    const earlier = this.calls.find((call) => call.node === node)?.args;
+    const earlier = this.labelled.get(node)?.args;
     const items = node.arguments.map((argument, index) => {
       const literal = ts.isLiteralExpression(argument) || /^(true|false)$/.test(argument.getText());
       return (literal ? earlier?.[index] : undefined) ?? unknown({ node: argument, shared: true });

@@ -24,7 +24,7 @@ export function reasonOf(rdd: Rdd): string {
   if (otherSides) {
     return `There is always a shuffle, but which sides move depends on ${whatDecides(first, otherSides)}. In one case: ${reason}`;
   }
-  const variesInDetail = rdd.outcomes.some(({ value }) => value.reason !== reason);
+  const variesInDetail = rdd.outcomes.some(({ value }) => !value.reason.startsWith(reason));
   return variesInDetail ? `${reason} Other cases are possible, with the same label.` : reason;
 }
 
@@ -36,11 +36,14 @@ export function decisiveQuestion(rdd: Rdd): string | undefined {
 
 /** A way in which the call is wide, and one in which it is narrow. */
 function contrast({ outcomes }: Rdd): [Way, Way] | undefined {
-  const [wides, narrows] = ["wide", "narrow"].map((label) => outcomes.filter(({ value }) => labelOfOutcome(value) === label)) as [Way[], Way[]];
+  const [wides, narrows] = ["wide", "narrow"].map((label) =>
+    outcomes.filter(({ value }) => labelOfOutcome(value) === label),
+  ) as [Way[], Way[]];
   const [[first], [narrow]] = [wides, narrows];
   if (!first || !narrow) return undefined;
   // Which of two counts is the smaller matters only because they differ, so that is the better thing to say.
-  const asks = (way: Way, sign: string): boolean | undefined => questionBetween(way, narrow)?.key.startsWith(sign);
+  const asks = (way: Way, sign: string): boolean | undefined =>
+    questionBetween(way, narrow)?.key.startsWith(sign);
   return [(asks(first, "<") && wides.find((way) => asks(way, "="))) || first, narrow];
 }
 
@@ -50,5 +53,7 @@ function whatDecides(a: Way, b: Way): string {
 
 /** The earliest question that two ways answer differently. */
 function questionBetween(a: Way, b: Way): Question | undefined {
-  return [...a.facts.values()].find(({ question, answer }) => (b.facts.get(question.key)?.answer ?? answer) !== answer)?.question;
+  return [...a.facts.values()].find(
+    ({ question, answer }) => (b.facts.get(question.key)?.answer ?? answer) !== answer,
+  )?.question;
 }

@@ -62,10 +62,8 @@ export function defaultParallelism(machine: Machine, context: Value): Unknown {
 export function unionOfAll(machine: Machine, invocation: Invocation): Rdd {
   const { node } = invocation;
   const { items, others } = sequenceOf(machine, argument(machine, invocation, 0), node);
-  const listed = items.map((item) => named(machine.lineage.rddOf(item), undefined));
-  const more = others
-    ? [0, 1].map(() => named(machine.lineage.rddOf(instanceOf(machine, others)), undefined))
-    : [];
+  const listed = items.map((item) => named(machine.lineage.rddOf(item)));
+  const more = others ? [0, 1].map(() => named(machine.lineage.rddOf(instanceOf(machine, others)))) : [];
   const planFor = (extra: number): ReturnType<typeof plan> =>
     plan(machine, { rule: union, node, inputs: [...listed, ...more.slice(0, extra)], settings: [] });
 

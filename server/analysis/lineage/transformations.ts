@@ -10,15 +10,16 @@ import { countsOf, shapesOf } from "./arguments";
 import { plan, type Planned, type Request, type Settings } from "./planning";
 import { newRdd, type Rdd } from "./rdd";
 
+const SIDES = ["the left side", "the right side"];
+
 export function transform(machine: Machine, name: OperatorName, invocation: Invocation): Rdd {
   const { node } = invocation;
   const operator: Operator = OPERATORS[name];
-  const written = ts.isCallExpression(node) ? node.arguments : undefined;
-  const inputs = [named(machine.lineage.rddOf(invocation.receiver), receiverOf(node))];
+  const rdds = [machine.lineage.rddOf(invocation.receiver)];
   const settings: Guarded<Settings>[][] = [];
   operator.parameters.forEach((parameter, index) => {
     const value = argument(machine, invocation, index);
-    if (parameter === "rdd") inputs.push(named(machine.lineage.rddOf(value), written?.[index]));
+    if (parameter === "rdd") rdds.push(machine.lineage.rddOf(value));
     const all = settingsOf(machine, parameter, value, node);
     const given = all.filter(
       (each) => operator.requires !== parameter || each.value[operator.requires] !== undefined,
@@ -27,6 +28,7 @@ export function transform(machine: Machine, name: OperatorName, invocation: Invo
   });
 
   machine.flow.mayThrow();
+  const inputs = namedInputs(rdds, node);
   const output = derive(
     "transformation",
     name,
@@ -47,11 +49,17 @@ export function derive(role: Rdd["role"], op: string, named: Request["inputs"], 
   return Object.assign(rdd, { partitionerChange: partitionerChangeOf(rdd) });
 }
 
-/** An input with the words that a reason has for it: the user's own where they are short. */
-export function named(rdd: Rdd, expression: ts.Expression | undefined): Request["inputs"][number] {
+/** The inputs of a method call, the receiver first, with the words that a reason has for them. */
+export function namedInputs(rdds: readonly Rdd[], call: ts.Node): Request["inputs"] {
+  const written = [receiverOf(call), ts.isCallExpression(call) ? call.arguments[0] : undefined];
+  return rdds.map((rdd, side) => named(rdd, written[side], rdds.length === 2 ? SIDES[side] : undefined));
+}
+
+/** The user's own words for an RDD, where they are short. */
+export function named(rdd: Rdd, expression?: ts.Expression, otherwise?: string): Request["inputs"][number] {
   const inner = expression && unwrap(expression);
   const own = inner && (ts.isIdentifier(inner) || isAccess(inner)) ? quote(inner) : undefined;
-  return { rdd, name: own ?? rdd.name ?? (rdd.call ? `the result of ${rdd.op}` : "the input") };
+  return { rdd, name: own ?? rdd.name ?? otherwise ?? (rdd.call ? `the result of ${rdd.op}` : "the input") };
 }
 
 function settingsOf(

@@ -4,8 +4,8 @@ import { boundNames, hasModifier, perNode, walk } from "./syntax";
 
 /** The name in the declaration that an identifier refers to; `undefined` for a global. */
 export const declarationOf = perNode((name: ts.Identifier): ts.Identifier | undefined => {
-  for (let around: ts.Node | undefined = name.parent; around; around = around.parent) {
-    const found = isScope(around) ? namesIn(around).get(name.text) : undefined;
+  for (let scope = scopeAround(name); scope; scope = scopeAround(scope)) {
+    const found = namesIn(scope).get(name.text);
     if (found) return found;
   }
   return undefined;
@@ -84,9 +84,23 @@ const usesIn = perNode((source: ts.SourceFile) => {
   return uses;
 });
 
+const scopesAround = new WeakMap<ts.Node, ts.Node | undefined>();
+
+/** The innermost scope that a node stands in. Each step up is remembered, since a chain is as deep as it is long. */
+export function scopeAround(node: ts.Node): ts.Node | undefined {
+  const climbed = [node];
+  let top = node;
+  while (!scopesAround.has(top) && top.parent && !isScope(top.parent)) climbed.push((top = top.parent));
+  const scope = scopesAround.get(top) ?? top.parent;
+  for (const each of climbed) scopesAround.set(each, scope);
+  return scope;
+}
+
 function isScope(node: ts.Node): boolean {
   return (
-    "statements" in node ||
+    ts.isSourceFile(node) ||
+    ts.isBlock(node) ||
+    ts.isModuleBlock(node) ||
     ts.isFunctionLike(node) ||
     ts.isIterationStatement(node, false) ||
     ts.isCaseBlock(node) ||

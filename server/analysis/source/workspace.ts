@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import ts from "typescript";
 import type { Site } from "../../../engine/plan/graph";
+import { isOverBudget } from "../budgets";
 
 export interface SyntaxProblem extends Site {
   readonly message: string;
@@ -34,7 +35,7 @@ export class Workspace {
     const text = this.read(file);
     let source = this.parsed.get(file);
     if (source?.text !== text) {
-      source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
+      source = parseText(file, text);
       // The compiler turns Windows' separators round, and a site must name the file as it was given.
       source.fileName = file;
     }
@@ -85,9 +86,23 @@ export class Workspace {
   }
 }
 
+/** The public way to the parser's errors is a whole Program, which would cost more than the analysis. */
+type Parsed = ts.SourceFile & {
+  parseDiagnostics: Pick<ts.DiagnosticWithLocation, "start" | "messageText">[];
+};
+
+function parseText(file: string, text: string): ts.SourceFile {
+  try {
+    return ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
+  } catch (error) {
+    if (!isOverBudget(error)) throw error;
+    const parseDiagnostics = [{ start: 0, messageText: "The code is nested too deeply to be read." }];
+    return Object.assign(parseText(file, ""), { text, parseDiagnostics });
+  }
+}
+
 export function syntaxErrorsOf(source: ts.SourceFile): SyntaxProblem[] {
-  // The public way to the parser's errors is a whole Program, which would cost more than the analysis.
-  const { parseDiagnostics } = source as ts.SourceFile & { parseDiagnostics: ts.DiagnosticWithLocation[] };
+  const { parseDiagnostics } = source as Parsed;
   return parseDiagnostics.map(({ start, messageText }) => {
     const { line, character } = source.getLineAndCharacterOfPosition(start);
     const message = ts.flattenDiagnosticMessageText(messageText, " ");

@@ -41,7 +41,10 @@ export function totalAt(group: ts.Node, resolve: Resolve): Total | undefined {
   if (reduce) return totalOfReduce(reduce, resolve);
   if (map) return totalOfMapped(map, resolve);
   const [filter, forEach] = [methodUse(group, "filter"), methodUse(group, "forEach")];
-  if (filter) return isPerValue(inlineFunction(filter.arguments[0])) ? withoutRecipe(totalAt(filter, resolve)) : undefined;
+  if (filter)
+    return isPerValue(inlineFunction(filter.arguments[0]))
+      ? withoutRecipe(totalAt(filter, resolve))
+      : undefined;
   if (forEach) {
     const fn = inlineFunction(forEach.arguments[0]);
     return fn?.parameters.length === 1 && onlyAdds(fn, fn.body) ? { node: forEach } : undefined;
@@ -112,7 +115,9 @@ function totalOfHelper(call: ts.CallExpression, index: number, resolve: Resolve)
 
 /** `_.sum`, and the like from other packages. */
 function isLibraryTotal(callee: ts.Expression): boolean {
-  const [root, name] = ts.isPropertyAccessExpression(callee) ? [callee.expression, callee.name] : [callee, callee];
+  const [root, name] = ts.isPropertyAccessExpression(callee)
+    ? [callee.expression, callee.name]
+    : [callee, callee];
   const declared = ts.isIdentifier(root) ? declarationOf(root) : undefined;
   const from = declared && ts.findAncestor(declared, ts.isImportDeclaration)?.moduleSpecifier.getText();
   return /^.(lodash|d3)\b/.test(from ?? "") && /^(sum|sumBy|mean|meanBy|min|max|size)$/.test(name.getText());
@@ -121,7 +126,9 @@ function isLibraryTotal(callee: ts.Expression): boolean {
 /** `[...group]` or `Array.from(group)`, a habit from engines whose groups are no arrays. */
 function copyOf({ parent }: ts.Node): ts.Node | undefined {
   if (ts.isCallExpression(parent))
-    return globalName(parent.expression) === "Array.from" && parent.arguments.length === 1 ? parent : undefined;
+    return globalName(parent.expression) === "Array.from" && parent.arguments.length === 1
+      ? parent
+      : undefined;
   const array = ts.isSpreadElement(parent) ? parent.parent : undefined;
   return array && ts.isArrayLiteralExpression(array) && array.elements.length === 1 ? array : undefined;
 }
@@ -131,8 +138,12 @@ function totalOfIndexed(item: ts.ElementAccessExpression): Total | undefined {
   const loop = ts.findAncestor(item, ts.isForStatement);
   const { parent: step } = outermost(item);
   const i = item.argumentExpression.getText();
-  const head = [loop?.initializer, loop?.condition].map((part) => part?.getText().replace(/\s/g, "")).join(";");
-  const visitsAll = head === `let${i}=0;${i}<${item.expression.getText()}.length` && loop?.incrementor?.getText() === `${i}++`;
+  const head = [loop?.initializer, loop?.condition]
+    .map((part) => part?.getText().replace(/\s/g, ""))
+    .join(";");
+  const visitsAll =
+    head === `let${i}=0;${i}<${item.expression.getText()}.length` &&
+    loop?.incrementor?.getText() === `${i}++`;
   const steps = visitsAll ? stepsOf(loop.statement) : [];
   return steps.length === 1 && steps[0] === step && isAddition(step) ? { node: loop! } : undefined;
 }
@@ -165,12 +176,16 @@ function addedTo(total: ts.Identifier, sum: ts.Expression): ts.Expression | unde
 
 /** Whether the body of a loop or a callback does nothing but add to totals, none of which feeds another. */
 function onlyAdds(loop: ts.Node, body: ts.Node): boolean {
-  return stepsOf(body).every((step) => isAddition(step) && (!ts.isBinaryExpression(step) || standsAlone(loop, step.right)));
+  return stepsOf(body).every(
+    (step) => isAddition(step) && (!ts.isBinaryExpression(step) || standsAlone(loop, step.right)),
+  );
 }
 
 function stepsOf(body: ts.Node): ts.Node[] {
   const statements = ts.isBlock(body) ? body.statements : [body];
-  return statements.map((each) => unwrap(ts.isExpressionStatement(each) ? each.expression : (each as ts.Expression)));
+  return statements.map((each) =>
+    unwrap(ts.isExpressionStatement(each) ? each.expression : (each as ts.Expression)),
+  );
 }
 
 /** `total += x` or `total++`, where `total` starts as a number. */

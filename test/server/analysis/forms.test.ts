@@ -168,6 +168,14 @@ describe("the library", () => {
       }
       new Shards(sc, n).groupByKey()«wide».groupByKey(n)«narrow»;
       await new Shards(sc, 4, new HashPartitioner(4)).join(p)«narrow».count()«2»;`,
+    "keeps track through flat, allSettled and assertions": `
+      import assert from "node:assert/strict";
+      assert.equal(p, p); [[], [p], a].flat()[0].groupByKey()«narrow»;
+      let r = a; await Promise.allSettled([(async () => { await null; r = p; })()]);
+      r = p; await r.groupByKey()«narrow».count()«2»;`,
+    "compares a partition count with the number that it came from": `
+      const ensure = (rdd) => (rdd.partitioner && rdd.getNumPartitions() === n ? rdd : rdd.partitionBy(n)«wide»);
+      ensure(ensure(a)).groupByKey(m)«depends · on whether n equals m»;`,
     "counts the shuffle inside an action": `
       await a.countByKey()«2»; await p.countByKey()«2»; await p.countByValue()«3»;`,
     "ends a lineage at a checkpoint once it is written": `

@@ -172,6 +172,19 @@ describe("recursion of unknown depth", () => {
   });
 });
 
+describe("code that is called without being named", () => {
+  itLabels({
+    "may be a conversion": `
+      let r = p, s = p;
+      \`\${{ toString() { r = a; return ""; } }}\`; JSON.stringify({ toJSON() { s = a; } });
+      r.groupByKey()«depends»; s.groupByKey()«depends»;`,
+    "may change the environment": `
+      const r = a.partitionBy(Number(process.env.K))«wide»;
+      process.loadEnvFile();
+      r.groupByKey(Number(process.env.K))«depends»;`,
+  });
+});
+
 describe("names", () => {
   itLabels({
     "are resolved by scope": `

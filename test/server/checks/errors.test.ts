@@ -9,7 +9,7 @@ const WRITES = {
   "a field": `const stats = { seen: 0 }; await numbers.foreach((x: number): void => { ⟦stats.seen⟧++; });`,
   "a tally in an object": `const tally: Record<string, number> = {}; await words.foreach((w) => { ⟦tally[w]⟧ = (tally[w] ?? 0) + 1; });`,
   "an object that Node made": `const tally = Object.create(null), left = process.title.split(""); await words.foreach((w) => { ⟦tally[w]⟧ = ⟦left.pop⟧(); });`,
-"a tally in a map": `const tally = new Map<string, number>(); await words.foreach((w) => ⟦tally.set⟧(w, (tally.get(w) ?? 0) + 1));`,
+  "a tally in a map": `const tally = new Map<string, number>(); await words.foreach((w) => ⟦tally.set⟧(w, (tally.get(w) ?? 0) + 1));`,
   "a set that drops duplicates": `const seen = new Set<string>(); await words.filter((w) => { if (seen.has(w)) return false; ⟦seen.add⟧(w); return true; }).count();`,
   "grouping by hand": `const groups = new Map<string, number[]>();
     await pairs.foreach(([k, v]) => { if (!groups.has(k)) ⟦groups.set⟧(k, []); ⟦groups.get(k)!.push⟧(v); });`,

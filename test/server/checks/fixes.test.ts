@@ -12,7 +12,7 @@ const FIXES = {
     `show(pairs.⟦groupByKey().mapValues((all: number[]) => all.map((x) => x * x).reduce(add))⇒mapValues((x) => x * x).reduceByKey((a, b) => a + b)⟧);`,
     `show(pairs.⟦groupByKey().mapValues(helpers.sum)⇒reduceByKey((a, b) => a + b)⟧);`,
     `show(pairs.⟦groupByKey()⇒mapValues(() => 1).reduceByKey((a, b) => a + b)⟧.map((pair) => pair[0] + ⟦pair[1].length⇒pair[1]⟧));`,
-`const sum = 7; show(pairs.⟦groupByKey()⇒reduceByKey((a, b) => a + b)⟧.mapValues((all) => ⟦helpers.sum(all)⇒all⟧ % sum));`,
+    `const sum = 7; show(pairs.⟦groupByKey()⇒reduceByKey((a, b) => a + b)⟧.mapValues((all) => ⟦helpers.sum(all)⇒all⟧ % sum));`,
   ],
   "lost-partitioner": [
     `show(hashed.⟦map(([k, v]) => [k, v * 2])⇒mapValues((v) => v * 2)⟧.reduceByKey(add));`,

@@ -97,13 +97,13 @@ describe("collect-then-shrink", () => {
     "the first few": `(await numbers.⟦collect⟧()).slice(0, 3); (await numbers.⟦collect⟧())[0]; const [a, b] = await numbers.⟦collect⟧();`,
     "a variable": `const all = await numbers.⟦collect⟧(); if (all.length > 0) console.log(all.length, all.at(0));`,
     "a limit that is not known": `(await numbers.⟦collect⟧()).slice(0, rounds);`,
- "a callback": `await numbers.⟦collect⟧().then((all) => all.length);`,
+    "a callback": `await numbers.⟦collect⟧().then((all) => all.length);`,
 
     "all records": `const all = await numbers.collect(); console.log(all.length, all); const [first, ...rest] = await numbers.collect();`,
     "the last few": `(await numbers.collect()).slice(-3); (await numbers.collect()).slice(1); (await numbers.collect()).slice(0, -1); (await numbers.collect()).at(-1);`,
     "an index that varies": `const all = await numbers.collect(); for (let i = 0; i < all.length; i++) console.log(all[i]);`,
     "a share of the records": `const all = await numbers.collect(), half = all.length / 2; all.slice(0, half);`,
-"sorted records": `(await numbers.collect()).sort().slice(0, 3);`,
+    "sorted records": `(await numbers.collect()).sort().slice(0, 3);`,
     "exported records": `export const all = await numbers.collect(); console.log(all.length);`,
   });
 });
@@ -128,7 +128,7 @@ describe("unawaited-action", () => {
     "a promise that is dropped": `numbers.⟦saveAsTextFile⟧("out"); const total = numbers.⟦sum⟧(); await sc.stop();`,
     "a promise in place of the result": `console.log(numbers.⟦count⟧(), \`\${numbers.⟦sum⟧()}\`); if (numbers.⟦isEmpty⟧()) for (const x of numbers.⟦take⟧(2)) sc.broadcast(pairs.⟦collectAsMap⟧());`,
     "a promise in a printed object": `console.log({ n: numbers.⟦count⟧() });`,
-"a variable in place of the result": `const all = numbers.⟦collect⟧(); console.log(all.length, all);`,
+    "a variable in place of the result": `const all = numbers.⟦collect⟧(); console.log(all.length, all);`,
 
     "a promise that is awaited later": `const total = numbers.sum(), all = [numbers.count()]; console.log(total, await total, await Promise.all(all));`,
     "a promise with a callback": `numbers.count().then(console.log); numbers.count().catch(() => {});`,

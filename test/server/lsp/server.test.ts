@@ -118,7 +118,7 @@ describe("hovers", () => {
         "**wide** · left narrow, right wide",
         "",
         "Since users is already partitioned by hash(4), its records stay in place. " +
-          "Since orders has no partitioner, its records are shuffled by hash(4) so that equal keys meet.",
+          "Since orders has no partitioner, its records are shuffled so that equal keys meet.",
         "",
         `The partitioner of users was set by partitionBy on [line 3](${editor.uriOf("job.ts")}#L3,65).`,
         "",
@@ -143,6 +143,17 @@ describe("hovers", () => {
     expect(await editor.hover("job.ts", "cartesian")).toContain("Textbooks often list cartesian as wide");
     expect(await editor.hover("job.ts", "sortBy")).toContain("a helper job samples");
     expect(await editor.hover("job.ts", "partitionBy")).not.toContain("Textbooks");
+  });
+
+  it("tell two unnamed sides apart, and give each case a paragraph", async () => {
+    const editor = await editing(
+      `${JOB}users.filter(Boolean).cogroup(orders.partitionBy(Number(process.env.N)));`,
+    );
+    expect((await editor.hover("job.ts", "cogroup")).split("\n\n").slice(1, 4)).toEqual([
+      expect.stringMatching(/^It depends on whether .* equals /),
+      expect.stringMatching(/^When wide: Since the left side .* Since the right side /),
+      expect.stringMatching(/^When narrow: Both the left side and the right side are already partitioned/),
+    ]);
   });
 
   it("keep the user's text as text", async () => {
