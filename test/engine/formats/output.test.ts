@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, lstatSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { beginOutput, localFileSystem } from "../../../engine/formats";
 import { contentsOf, folderWith, read, save } from "./support";
 
@@ -81,9 +81,14 @@ test.each([1, 2, 3])(
   },
 );
 
-test.skipIf(process.getuid?.() === 0 || process.platform === "win32")("a missing permission is named", () => {
+test.skipIf(process.platform === "win32")("a missing permission is named", () => {
   const parent = folderWith();
   chmodSync(parent, 0o500);
+  // Root may write anywhere.
+  if (process.geteuid() === 0) {
+    process.seteuid("nobody");
+    onTestFinished(() => process.seteuid(0));
+  }
   expect(() => begin(`${parent}/out`)).toThrow("permission is denied");
 });
 
