@@ -1,6 +1,6 @@
 // Executors that die, jobs that are cancelled and memory that runs short, in one context.
 import fs from "node:fs";
-import { perWorker } from "stagelight";
+import { perWorker, taskContext } from "stagelight";
 import { afterAll, expect, test } from "vitest";
 import { errorOf, observe, sorted, temporaryFolder, upTo } from "../engine/rdd/support";
 import { connect, eventually, nodeWorkers, processesWith } from "./support/spark";
@@ -119,8 +119,37 @@ test.each([
   ["exits", () => process.exit(3), "process.exit(3)"],
   ["is killed", () => process.kill(process.pid, "SIGKILL"), "exited with code 137"],
   ["throws from a timer", () => new Promise(() => setTimeout(() => JSON.parse("{"))), "JSON"],
+  ["leaves a rejection unhandled", () => void Promise.reject(new Error("Unheard.")), "Unheard."],
+  ["waits for nothing", () => new Promise(() => {}), "never settles"],
 ])("a worker that always %s fails the job with the cause", async (_, callback, cause) => {
   await expect(sc.range(0, 1, 1, 1).foreach(callback)).rejects.toThrow(cause);
+});
+
+test("what a failed attempt left running does not reach into the next", async () => {
+  const added = sc.accumulator(0);
+  // Each executor fails once, so the retries run where the leftovers would be.
+  await sc.range(0, 8, 1, 2).foreachPartition((numbers) => {
+    const { attempt } = taskContext();
+    const add = async (n: number) => {
+      if (n % 4 === 3 && attempt === 0) throw new Error("Once.");
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+      added.add(1);
+    };
+    return Promise.all(Array.from(numbers, add));
+  });
+  expect(added.value).toBe(8);
+});
+
+test("a worker that dies between tasks costs no attempt", async () => {
+  const signal = `${temporaryFolder()}/now`;
+  const [worker] = await sc
+    .range(0, 1, 1, 1)
+    .map(() => (setInterval(() => fs.existsSync(signal) && JSON.parse("{"), 20), process.pid))
+    .collect();
+  fs.writeFileSync(signal, "");
+  await eventually(() => !nodeWorkers().includes(worker));
+  const attempts = sc.range(0, 4, 1, 4).map(() => taskContext().attempt);
+  expect(await attempts.collect()).toEqual([0, 0, 0, 0]);
 });
 
 test("a shuffle beyond the memory budget spills", async () => {
