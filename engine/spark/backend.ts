@@ -69,7 +69,7 @@ export class SparkBackend implements Backend {
       type: "setup",
       node: cluster.node,
       script: join(__dirname, "spark-worker.cjs"),
-      environment: workerEnvironment({ heapBytes, args: process.argv.slice(2) }),
+      environment: workerEnvironment(heapBytes),
       parcels: this.courier.sendEngine(),
     });
     if (cluster.ui) announceUi(cluster.ui);
@@ -114,7 +114,8 @@ export class SparkBackend implements Backend {
 
   cacheUse(): CacheUse[] {
     if (!this.bridge.isRunning || this.onEnded) return [];
-    return this.bridge.call<{ cache: CacheUse[] }>({ type: "cacheUse" }).message.cache;
+    const { cache } = this.bridge.call<{ cache: CacheUse[] }>({ type: "cacheUse" }).message;
+    return cache.sort((a, b) => a.node - b.node);
   }
 
   async closeWorkerValues(): Promise<void> {

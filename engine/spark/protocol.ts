@@ -1,6 +1,8 @@
 // Every message between Node and the bridge in the JVM. Comments say what the blobs of a message are.
+import type { ResourceLimits } from "node:worker_threads";
 import type { PortableError } from "../closure";
 import type { Shipped } from "../closure/contract";
+import type { Printed } from "../local/printing";
 import type { StorageLevelName } from "../plan/graph";
 import type { Program, TaskFailure, TaskReport, TaskSpec } from "../task/program";
 import type { Frame } from "./frames";
@@ -123,8 +125,10 @@ export type Environment = Readonly<Record<string, string>>;
 export const OPTIONS_VARIABLE = "STAGELIGHT_WORKER";
 
 export interface WorkerOptions {
-  readonly heapBytes: number;
   readonly args: readonly string[];
+  readonly limits: ResourceLimits;
+  /** What to say when a task exceeds them. */
+  readonly outOfHeap: string;
 }
 
 /** A `Bundle`, with each large closure replaced by the id under which it can be fetched. */
@@ -173,7 +177,7 @@ export type WorkerMessage =
 
 /** What a worker tells the job's process. The JVMs only pass it on. */
 export type Note =
-  | { type: "print"; stream: "stdout" | "stderr"; bytes: Uint8Array }
+  | ({ type: "print" } & Printed)
   | { type: "closeFailed"; error: PortableError }
   | TaskDone;
 

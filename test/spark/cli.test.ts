@@ -12,7 +12,7 @@ const ON_SPARK = ["--master", "spark-local[2]"];
 
 /** A report without what differs from run to run, or from one back end to the other. */
 function essenceOf(report: string) {
-  const incidental = ["milliseconds", "context", "findings", "memoryBytes"];
+  const incidental = ["milliseconds", "context", "findings", "memoryBytes", "diskBytes"];
   return JSON.parse(report, (name, value) => (incidental.includes(name) ? undefined : value));
 }
 

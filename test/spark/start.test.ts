@@ -80,8 +80,8 @@ test("a silent master is given up on, before Spark's own minute of retries", asy
 });
 
 test("a master that has no room for an executor is given up on", async () => {
-  const sparkConf = { "spark.executor.memory": "1t", "spark.stagelight.startTimeout": "5" };
-  expect(await refusal(cluster.url, sparkConf)).toContain("gave no executor within 5 seconds");
+  const sparkConf = { "spark.executor.memory": "1t", "spark.stagelight.startTimeout": "15" };
+  expect(await refusal(cluster.url, sparkConf)).toContain("gave no executor within 15 seconds");
 });
 
 test("Spark is found on PATH, a dead standby does no harm, and an executor without Node says so", async () => {

@@ -2,6 +2,7 @@ package org.apache.spark.deploy.stagelight
 
 import scala.collection.concurrent.TrieMap
 import scala.collection.mutable
+import scala.util.Try
 
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
@@ -16,6 +17,7 @@ import org.apache.spark.util.{CallSite, SerializableConfiguration}
 final class Graph(sc: SparkContext) {
   private val held = mutable.Map.empty[Int, AnyRef]
   private val stagesByRdd = TrieMap.empty[Int, Int]
+  private val checkpointFiles = mutable.Map.empty[MirrorRDD, FileShelf]
   private val hadoop = sc.broadcast(new SerializableConfiguration(sc.hadoopConfiguration))
   private var setup: WorkerSetup = _
 
@@ -40,7 +42,7 @@ final class Graph(sc: SparkContext) {
       case "checkpoint" => checkpoint(get[MirrorRDD](id))
       case "cutLineage" => get[MirrorRDD](id).cutLineage()
       case "evict" => get[Broadcast[_]](id).unpersist()
-      case "release" => held.remove(id).collect { case stage: StageRDD => stagesByRdd -= stage.id }
+      case "release" => held.remove(id).foreach(forget)
     }
   }
 
@@ -52,14 +54,17 @@ final class Graph(sc: SparkContext) {
       id <- block.asRDDId
       node <- persisted.get(id.rddId)
     } yield (node, id.splitIndex, status)
-    blocks.groupBy(_._1).toSeq.map { case (node, own) =>
-      Map(
-        "node" -> node,
-        "partitions" -> own.map(_._2).distinct.length,
-        "memoryBytes" -> own.map(_._3.memSize).sum,
-        "diskBytes" -> own.map(_._3.diskSize).sum
-      )
+    def use(node: Int, partitions: Int, memoryBytes: Long, diskBytes: Long) =
+      Map("node" -> node, "partitions" -> partitions, "memoryBytes" -> memoryBytes, "diskBytes" -> diskBytes)
+    val inBlocks = blocks.groupMap(_._1)(block => (block._2, block._3)).toSeq.map { case (node, own) =>
+      val (partitions, statuses) = own.unzip
+      use(node, partitions.distinct.length, statuses.map(_.memSize).sum, statuses.map(_.diskSize).sum)
     }
+    val inFiles = checkpointFiles.toSeq.map { case (mirror, shelf) =>
+      val sizes = shelf.sizes
+      use(mirror.node, sizes.length, 0, sizes.sum)
+    }
+    inBlocks ++ inFiles
   }
 
   /** Has Spark's pages show the job's own line for whatever `create` makes. */
@@ -69,6 +74,13 @@ final class Graph(sc: SparkContext) {
   }
 
   private def get[A](id: Int): A = held(id).asInstanceOf[A]
+
+  private def forget(released: AnyRef): Unit = released match {
+    case stage: StageRDD => stagesByRdd -= stage.id
+    // Files that cannot be removed now are tried again at the end.
+    case mirror: MirrorRDD => Try(checkpointFiles.remove(mirror).foreach(_.clear()))
+    case _ =>
+  }
 
   private def defineMirror(message: Message): MirrorRDD = {
     val inputs = message.ints("inputs").map(held).map {
@@ -97,7 +109,9 @@ final class Graph(sc: SparkContext) {
     }
 
   private def checkpoint(mirror: MirrorRDD): Unit = sc.getCheckpointDir match {
-    case Some(folder) => mirror.checkpointTo(new FileShelf(s"$folder/rdd-${mirror.id}", hadoop))
+    case Some(folder) =>
+      checkpointFiles(mirror) = new FileShelf(s"$folder/rdd-${mirror.id}", hadoop)
+      mirror.checkpointTo(checkpointFiles(mirror))
     case None => mirror.checkpointOnExecutors()
   }
 }

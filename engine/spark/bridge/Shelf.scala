@@ -30,7 +30,8 @@ final class BlockShelf(rdd: Int, level: StorageLevel) extends Shelf {
 
 /** A folder that outlives any executor. Each batch follows its length, and a length of 0 ends the file. */
 final class FileShelf(folder: String, hadoop: Broadcast[SerializableConfiguration]) extends Shelf {
-  private def fs = new Path(folder).getFileSystem(hadoop.value.value)
+  private def path = new Path(folder)
+  private def fs = path.getFileSystem(hadoop.value.value)
 
   def get(partition: Int): Option[Iterator[Array[Byte]]] = Some(fileOf(partition)).filter(fs.exists).map { file =>
     val in = new DataInputStream(new BufferedInputStream(fs.open(file)))
@@ -53,6 +54,13 @@ final class FileShelf(folder: String, hadoop: Broadcast[SerializableConfiguratio
       require(fs.exists(fileOf(partition)), s"Cannot write a checkpoint to $folder.")
     }
   }
+
+  /** The size of each partition that is there. */
+  def sizes: Seq[Long] =
+    if (!fs.exists(path)) Nil
+    else fs.listStatus(path).toSeq.filter(_.getPath.getName.startsWith("part-")).map(_.getLen)
+
+  def clear(): Unit = fs.delete(path, true)
 
   private def fileOf(partition: Int) = new Path(folder, s"part-$partition")
 }

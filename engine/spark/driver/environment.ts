@@ -1,5 +1,6 @@
 // What executors get of the driver's environment. The whole of it may hold secrets, and stays here.
 import type { Shipped } from "../../closure/contract";
+import { outOfHeap, threadLimits } from "../../internals";
 import { OPTIONS_VARIABLE, type Environment, type WorkerOptions } from "../protocol";
 
 const LOCALE_VARIABLES = ["LANG", "LC_MESSAGES", "LC_ALL"];
@@ -9,7 +10,12 @@ const NAMES_A_VARIABLE = [
 ];
 
 /** What a worker's process starts with. Dates and numbers must be read and written there as they are here. */
-export function workerEnvironment(options: WorkerOptions): Environment {
+export function workerEnvironment(heapBytes: number): Environment {
+  const options: WorkerOptions = {
+    args: process.argv.slice(2),
+    limits: threadLimits(heapBytes),
+    outOfHeap: outOfHeap(heapBytes),
+  };
   return {
     ...valuesOf(LOCALE_VARIABLES),
     TZ: process.env.TZ ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,

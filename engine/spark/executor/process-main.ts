@@ -5,19 +5,16 @@ import { join } from "node:path";
 import { SHARE_ENV, Worker } from "node:worker_threads";
 import { OPTIONS_VARIABLE, type WorkerOptions } from "../protocol";
 import { send } from "./link";
-import type { ProcessNotice, ThreadSetup } from "./thread-main";
+import type { Notice, ThreadSetup } from "./thread-main";
 
-const YOUNG_GENERATION_MB = 96;
-const STACK_MB = 64;
 const WATCH_INTERVAL_MS = 250;
 
 const [codeRoot, scratch] = process.argv.slice(2) as [string, string];
-const { heapBytes, args } = JSON.parse(process.env[OPTIONS_VARIABLE]!) as WorkerOptions;
-const heapMegabytes = Math.ceil(heapBytes / 2 ** 20);
+const { args, limits, outOfHeap } = JSON.parse(process.env[OPTIONS_VARIABLE]!) as WorkerOptions;
 const executor = process.ppid;
 const children = new Set<number>();
 
-// Of all that the engine needs, this came last.
+// This file loads none of the engine, so that any Node gets this far. Of all that the engine needs, this came last.
 if (!("getBuiltinModule" in process)) {
   fail(`An executor has Node ${(process as NodeJS.Process).version}, but needs 20.19 or later.`, true);
 }
@@ -26,23 +23,16 @@ new Worker(join(__dirname, "spark-thread.cjs"), {
   workerData: { codeRoot, scratch } satisfies ThreadSetup,
   argv: [...args],
   env: SHARE_ENV,
-  resourceLimits: {
-    maxYoungGenerationSizeMb: YOUNG_GENERATION_MB,
-    maxOldGenerationSizeMb: heapMegabytes,
-    stackSizeMb: STACK_MB,
-  },
+  resourceLimits: limits,
 })
-  .on("message", ({ pid, isRunning }: ProcessNotice) =>
-    isRunning ? children.add(pid) : children.delete(pid),
-  )
-  .on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") return console.error(error);
-    fail(
-      `A task ran out of its ${heapMegabytes} MB of heap. A callback may be holding a whole partition; ` +
-        `use more partitions, keep less, or raise the memory option, which the heap grows with.`,
-      false,
-    );
+  .on("message", (notice: Notice) => {
+    if (notice.type === "dying") end();
+    else if (notice.isRunning) children.add(notice.pid);
+    else children.delete(notice.pid);
   })
+  .on("error", (error: NodeJS.ErrnoException) =>
+    error.code === "ERR_WORKER_OUT_OF_MEMORY" ? fail(outOfHeap, false) : console.error(error),
+  )
   .on("exit", end);
 
 setInterval(() => process.ppid !== executor && end(), WATCH_INTERVAL_MS);

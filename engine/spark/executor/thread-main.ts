@@ -1,13 +1,19 @@
 // The thread of a worker's process that runs tasks.
+import { writeSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
 import {
   closeOpenValues,
+  CLOSING_MS,
+  hasLeftovers,
   hasOpenValues,
+  interceptPrinting,
   library,
+  NEVER_SETTLES,
   StagelightError,
   TaskRunner,
   watchChildProcesses,
+  within,
 } from "../../internals";
 import type { TaskFailure } from "../../task/program";
 import type { Assignment, StageDescription } from "../protocol";
@@ -22,10 +28,8 @@ export interface ThreadSetup {
   readonly scratch: string;
 }
 
-export interface ProcessNotice {
-  readonly pid: number;
-  readonly isRunning: boolean;
-}
+/** What the process's main thread is told. */
+export type Notice = { type: "child"; pid: number; isRunning: boolean } | { type: "dying" };
 
 const { codeRoot, scratch } = workerData as ThreadSetup;
 const isRemote = codeRoot !== "";
@@ -34,18 +38,24 @@ const supplies = new Supplies(runner);
 const fileSystem = executorFileSystem(isRemote);
 /** An executor's own variables, such as `HOME` and `TMPDIR`, describe its machine and must stay. */
 const ownVariables = new Set(isRemote ? Object.keys(process.env) : []);
-let lastStage = 0;
+let running: Assignment | undefined;
+/** The first reason for this thread to end. */
+let lastWords: TaskFailure | undefined;
 
-printThroughDriver();
-explainDeath();
-watchChildProcesses((pid, isRunning) => parentPort!.postMessage({ pid, isRunning } satisfies ProcessNotice));
+interceptPrinting((printed) => tell({ type: "print", ...printed }));
+watchChildProcesses((pid, isRunning) => notify({ type: "child", pid, isRunning }));
+process.on("beforeExit", () => noteCause(new StagelightError(NEVER_SETTLES)));
+process.on("uncaughtExceptionMonitor", noteCause);
+process.on("exit", explainDeath);
 void serve();
 
 async function serve(): Promise<void> {
   for (;;) {
     const { message, blobs } = await nextOrder();
-    if (message.type === "task") await runTask(message, blobs);
-    else await closeValues();
+    running = message.type === "task" ? message : undefined;
+    lastWords = undefined;
+    await (running ? runTask(running, blobs) : closeValues());
+    running = undefined;
   }
 }
 
@@ -54,7 +64,6 @@ async function runTask(
   [description, ...sources]: readonly Uint8Array[],
 ): Promise<void> {
   const { stage, task, partition, attempt } = assignment;
-  lastStage = stage;
   const { environment, ...bundle } = deserialize(description!) as StageDescription;
   for (const [name, value] of Object.entries(environment))
     if (!ownVariables.has(name)) process.env[name] = value;
@@ -62,9 +71,11 @@ async function runTask(
 
   const host = new ExecutorHost(assignment, sources, fileSystem, scratch);
   const outcome = await runner.run({ program: bundle.program.id, partition, attempt }, host);
+  // Node notices an unhandled rejection only between turns of its loop, and it should fail this task.
+  await new Promise(setImmediate);
   if ("failure" in outcome) {
     host.discard();
-    return sendFailure({ stage, failure: outcome.failure });
+    return fail(stage, outcome.failure);
   }
 
   // Later tasks skip what this one has kept, so its accumulators must reach the driver first.
@@ -77,6 +88,14 @@ async function runTask(
   send({ type: "end" });
 }
 
+/** What a failed attempt left running would add to the next one's accumulators, so it ends with this process. */
+async function fail(stage: number, failure: TaskFailure): Promise<void> {
+  if (!hasLeftovers()) return sendFailure({ stage, failure });
+  lastWords = failure;
+  await within(CLOSING_MS, Promise.allSettled([closeOpenValues()]));
+  process.exit();
+}
+
 async function closeValues(): Promise<void> {
   await closeOpenValues().catch((error: unknown) =>
     tell({ type: "closeFailed", error: runner.failureOf(error).error }),
@@ -84,25 +103,18 @@ async function closeValues(): Promise<void> {
   send({ type: "end" });
 }
 
-function printThroughDriver(): void {
-  for (const stream of ["stdout", "stderr"] as const) {
-    process[stream]._writev = (chunks: { chunk: string | Buffer; encoding: BufferEncoding }[], done) => {
-      for (const { chunk, encoding } of chunks)
-        tell({
-          type: "print",
-          stream,
-          bytes: typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk,
-        });
-      done();
-    };
-  }
+function noteCause(error: unknown): TaskFailure {
+  return (lastWords ??= runner.failureOf(error));
 }
 
-function explainDeath(): void {
-  let uncaught: TaskFailure | undefined;
-  process.on("uncaughtExceptionMonitor", (error) => (uncaught = runner.failureOf(error)));
-  process.on("exit", (code) => {
-    const exited = new StagelightError(`A callback ended its worker with process.exit(${code}).`);
-    sendFailure({ stage: lastStage, failure: uncaught ?? runner.failureOf(exited) }, true);
-  });
+function explainDeath(code: number): void {
+  const failure = noteCause(new StagelightError(`A callback ended its worker with process.exit(${code}).`));
+  if (running) sendFailure({ stage: running.stage, failure }, true);
+  else writeSync(2, `A Node worker ended between tasks: ${failure.error.message}\n`);
+  // Between tasks this thread waits for an order, and cannot end until that comes.
+  notify({ type: "dying" });
+}
+
+function notify(notice: Notice): void {
+  parentPort!.postMessage(notice);
 }
