@@ -9,7 +9,14 @@ export { shareOut } from "./local/budget";
 export { watchChildProcesses } from "./local/child-processes";
 export { interceptPrinting } from "./local/printing";
 export { Scratch } from "./local/scratch";
-export { CLOSING_MS, hasLeftovers, NEVER_SETTLES, outOfHeap, threadLimits, within } from "./local/thread-rules";
+export {
+  CLOSING_MS,
+  hasLeftovers,
+  NEVER_SETTLES,
+  outOfHeap,
+  threadLimits,
+  within,
+} from "./local/thread-rules";
 export { span } from "./plan/flows";
 export { narrowParents } from "./plan/narrow-parents";
 export { publish } from "./publish";

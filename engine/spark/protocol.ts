@@ -176,10 +176,7 @@ export type WorkerMessage =
   | { type: "end"; failure?: Failure; isLast?: true };
 
 /** What a worker tells the job's process. The JVMs only pass it on. */
-export type Note =
-  | ({ type: "print" } & Printed)
-  | { type: "closeFailed"; error: PortableError }
-  | TaskDone;
+export type Note = ({ type: "print" } & Printed) | { type: "closeFailed"; error: PortableError } | TaskDone;
 
 export interface TaskDone {
   readonly type: "done";

@@ -42,16 +42,19 @@ test("the first run compiles the bridge, reports what threads report, and leaves
 
 test("a job is closed to others while it runs, and Ctrl-C leaves nothing of it", async () => {
   const { temp, start } = sparkProject({
-    "job.ts": `import { subscribe } from "node:diagnostics_channel";
-      subscribe("stagelight:events", (event) => event.type === "spark-ui" && console.log(event.url));
-      ${preamble({ "spark.hadoop.store.password": "open-sesame" })}
+    "job.ts": `${preamble({ "spark.hadoop.store.password": "open-sesame" })}
       await sc.range(2).foreach(() => {
         console.log("looping");
         for (;;);
       });`,
   });
-  const job = start(["run", "job.ts", ...ON_SPARK]);
-  const [link] = await job.printed(/^http\S+(?=\nlooping\nlooping\n)/);
+  // The editor starts a run in this way, and gets its events.
+  const job = start(["run", "job.ts", ...ON_SPARK], { stdio: ["ignore", "pipe", "pipe", "ipc"] });
+  const events = [];
+  job.child.on("message", (batch) => events.push(...batch));
+  await job.printed(/looping\nlooping\n/);
+  await eventually(() => events.filter(({ type }) => type === "task-started").length === 2);
+  const link = events.find(({ type }) => type === "spark-ui").url;
   expect(nodeWorkers(temp)).toHaveLength(2);
 
   const [driver] = processesWith(`-Djava.io.tmpdir=${temp}`);

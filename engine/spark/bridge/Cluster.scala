@@ -6,6 +6,7 @@ import scala.concurrent.duration.DurationInt
 import scala.util.control.NonFatal
 
 import org.apache.spark.{SecurityManager, SparkConf, SparkContext}
+import org.apache.spark.SparkMasterRegex.LOCAL_CLUSTER_REGEX
 import org.apache.spark.deploy.DeployMessages.{MasterStateResponse, RequestMasterState}
 import org.apache.spark.deploy.master.{Master, RecoveryState}
 import org.apache.spark.rpc.{RpcAddress, RpcEndpointAddress, RpcEnv}
@@ -42,8 +43,11 @@ object Cluster {
     sc.assertNotStopped()
 
     // Spark's own default counts only the executors that happen to be up, and partitions must not depend on timing.
-    val workers = if (isStandalone(conf)) askMaster(sc.env.rpcEnv, conf).workers.toSeq.filter(_.isAlive()) else Nil
-    val cores = workers.map(_.cores)
+    val cores = sc.master match {
+      case LOCAL_CLUSTER_REGEX(workers, each, _) => Seq.fill(workers.toInt)(each.toInt)
+      case _ if isStandalone(conf) => askMaster(sc.env.rpcEnv, conf).workers.toSeq.filter(_.isAlive()).map(_.cores)
+      case _ => Nil
+    }
     val offered =
       if (cores.nonEmpty) Some((cores.sum +: setting("spark.cores.max").toSeq).min)
       else setting("spark.executor.instances").map(_ * setting("spark.executor.cores").getOrElse(1))

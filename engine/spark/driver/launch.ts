@@ -1,4 +1,5 @@
 // How `spark-submit` is started, and with which settings.
+import { randomUUID } from "node:crypto";
 import { basename, join } from "node:path";
 import type { BackendOptions } from "../../backend";
 import { shareOut, StagelightError } from "../../internals";
@@ -85,8 +86,9 @@ function defaultsFor({ kind, loopback }: Master): Record<string, string> {
     // Spark frees old shuffles only when the JVM collects garbage, which this one seldom needs to.
     "spark.cleaner.periodicGC.interval": "2min",
     "spark.scheduler.listenerbus.eventqueue.shared.capacity": "1000000",
-    // Spark then makes up a secret for its ports. A standalone cluster has one for all its jobs, or refuses any.
+    // Spark's ports then need a secret that is new for each run. A standalone cluster has one for all jobs, or none.
     ...(kind !== "standalone" && { "spark.authenticate": "true" }),
+    ...(kind === "local-cluster" && { "spark.authenticate.secret": randomUUID() }),
     // YARN admits to Spark's pages only through its own proxy.
     ...(kind !== "yarn" && { "spark.ui.filters": `${PACKAGE}.UiGuard` }),
     ...(loopback && { "spark.driver.host": loopback, "spark.driver.bindAddress": loopback }),

@@ -12,7 +12,7 @@ export interface Master {
   /** What `spark-submit` is given. */
   readonly url: string;
   /** With a local one, Spark's driver is also its only executor. */
-  readonly kind: "local" | "standalone" | "yarn" | "kubernetes";
+  readonly kind: "local" | "local-cluster" | "standalone" | "yarn" | "kubernetes";
   /** The address that Spark's ports are bound to, if all of the cluster is on this machine. */
   readonly loopback?: string;
 }
@@ -28,6 +28,8 @@ export function parseMaster(name: string): Master {
     const loopback = addresses.every((address) => LOOPBACK.test(address)) ? "127.0.0.1" : undefined;
     return { name, url: name, kind: "standalone", loopback };
   }
+  if (/^local-cluster\[\d+,\d+,\d+\]$/.test(name.replaceAll(" ", "")))
+    return { name, url: name, kind: "local-cluster", loopback: "127.0.0.1" };
   if (name === "yarn") return { name, url: name, kind: "yarn" };
   if (/^k8s:\/\/./.test(name)) return { name, url: name, kind: "kubernetes" };
   throw new StagelightError(

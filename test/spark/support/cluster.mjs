@@ -13,13 +13,18 @@ const UNTIL_INPUT_ENDS =
   'exec 3<&0; "$@" & daemon=$!; (read -r _ <&3; kill $daemon) >/dev/null 2>&1 & wait $daemon';
 const FREE_PORTS = ["--port", "0", "--webui-port", "0"];
 /** Daemons do little, so they need no optimising compiler and no threads for garbage. */
-const DAEMON_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.master.rest.enabled=false";
+const DAEMON_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
-export async function startCluster({ workerMemory = "2g" } = {}) {
+/** `settings` go to the master and the workers. */
+export async function startCluster(settings = {}) {
   const { SPARK_HOME, PATH, HOME, JAVA_HOME } = process.env;
   if (!SPARK_HOME) throw new Error("Set SPARK_HOME to a Spark 4. `pip install pyspark` installs one.");
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "stagelight-cluster-")));
   const daemons = [];
+  const lines = Object.entries({ "spark.master.rest.enabled": false, ...settings }).map((pair) =>
+    pair.join(" "),
+  );
+  fs.writeFileSync(path.join(folder, "spark-defaults.conf"), lines.join("\n"));
 
   function start(name, host, args, readyLine) {
     const command = [path.join(SPARK_HOME, "bin/spark-class"), name, "--host", host, ...FREE_PORTS, ...args];
@@ -27,6 +32,7 @@ export async function startCluster({ workerMemory = "2g" } = {}) {
     const env = {
       ...{ SPARK_HOME, PATH, HOME, JAVA_HOME },
       SPARK_LOCAL_IP: "127.0.0.1",
+      SPARK_CONF_DIR: folder,
       SPARK_LOCAL_DIRS: folder,
       SPARK_DAEMON_JAVA_OPTS: DAEMON_OPTIONS,
     };
@@ -53,7 +59,7 @@ export async function startCluster({ workerMemory = "2g" } = {}) {
         start(
           "org.apache.spark.deploy.worker.Worker",
           host,
-          ["--cores", "1", "--memory", workerMemory, "--work-dir", path.join(folder, host), url],
+          ["--cores", "1", "--memory", "2g", "--work-dir", path.join(folder, host), url],
           /Successfully registered with master/,
         ),
       ),
