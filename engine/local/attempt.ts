@@ -1,4 +1,3 @@
-import type { Split } from "../formats/contract";
 import type { TaskSpec } from "../task/program";
 import { sliceOf, type Block } from "./block";
 import type { Eviction } from "./eviction";
@@ -60,11 +59,6 @@ export class Attempt {
     };
     for (const slot of this.written) slot.isBusy = true;
     for (const output of [...this.read, ...this.written.map((slot) => slot.output)]) store.touch(output);
-  }
-
-  /** The parts of input files that it was given. */
-  get splits(): Split[] {
-    return [...this.data.sources.values()].flatMap((data) => (data && "splits" in data ? data.splits : []));
   }
 
   /** The slot whose block is in `file`, if the task read it and it has not been replaced since. */

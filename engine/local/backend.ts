@@ -31,8 +31,13 @@ export class LocalBackend implements Backend {
     const { poolBytes, heapBytes, task } = shareOut(memory, parallelism);
     const pool = PagePool.create(poolBytes);
     this.taskMemory = { ...task, largestResult: maxResultSize };
-    this.threads = new ThreadPool(parallelism, { pages: pool.shared, heapBytes, classes }, (id, end) =>
-      this.scheduler.taskEnded(id, end),
+    this.threads = new ThreadPool(
+      parallelism,
+      { pages: pool.shared, heapBytes, classes },
+      {
+        workerStarted: () => this.scheduler.workerStarted(),
+        taskEnded: (id, end) => this.scheduler.taskEnded(id, end),
+      },
     );
     this.scratch = new Scratch(tempDir);
     this.store = new BlockStore(pool, this.scratch);

@@ -1,5 +1,6 @@
 // What the driver and its worker threads say to each other.
 import type { PortableError } from "../closure";
+import type { Split } from "../formats/contract";
 import type { Delivery } from "../task/delivery";
 import type { SourceData, TaskFailure, TaskReport, TaskSpec } from "../task/program";
 import type { Block, BlockSlice } from "./block";
@@ -32,6 +33,11 @@ export function partitionKey(rdd: number, partition: number, input?: number): st
   return `${rdd}:${partition}:${input ?? ""}`;
 }
 
+/** The parts of input files that a task is given. */
+export function splitsOf({ sources }: Pick<LocalTask, "sources">): Split[] {
+  return [...sources.values()].flatMap((data) => (data && "splits" in data ? data.splits : []));
+}
+
 export interface TaskSuccess {
   readonly type: "succeeded";
   readonly report: TaskReport;
@@ -58,6 +64,7 @@ export type ToWorker =
   | { readonly type: "close" };
 
 export type FromWorker =
+  | { readonly type: "started" }
   /** `hasLeftovers` is set if timers, requests or connections are still going. */
   | { readonly type: "ended"; readonly end: TaskEnd; readonly hasLeftovers: boolean }
   | ({ readonly type: "dying" } & LastWords)

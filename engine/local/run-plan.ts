@@ -53,6 +53,14 @@ export class RunPlan {
     this.last.remaining = new Set(run.partitions);
   }
 
+  get waitingTasks(): number {
+    const ready = this.stages.filter((stage) => stage.isReady);
+    return ready.reduce(
+      (tasks, { remaining, running }) => tasks + Math.max(0, remaining.size - running.size),
+      0,
+    );
+  }
+
   /** Works back from the missing results, so that after a loss only what is needed is redone. */
   update(): void {
     const before = this.stages;

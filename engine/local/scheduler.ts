@@ -6,7 +6,7 @@ import type { Split } from "../formats/contract";
 import type { Bundle } from "../task/delivery";
 import { Attempt } from "./attempt";
 import type { Eviction } from "./eviction";
-import type { LocalTask, TaskEnd, TaskSuccess } from "./messages";
+import { splitsOf, type LocalTask, type TaskEnd, type TaskSuccess } from "./messages";
 import type { Slot, Stamp } from "./outputs";
 import { RunPlan, type StageRun } from "./run-plan";
 import type { BlockStore } from "./store";
@@ -20,6 +20,8 @@ export interface Workers {
   /** Returns the number of the worker that took it. */
   start(task: LocalTask, bundle: Bundle): number;
   stop(task: number): void;
+  /** How many more tasks could run now, if there were workers for them. */
+  noteWaiting(tasks: number): void;
 }
 
 interface ActiveRun {
@@ -100,6 +102,10 @@ export class Scheduler {
     this.handle(() => this.ended(id, end));
   }
 
+  workerStarted(): void {
+    this.handle(() => undefined);
+  }
+
   /** To be called when blocks have come or gone other than by a task or by eviction. */
   storeChanged(): void {
     this.handle(() => this.replan(this.runs));
@@ -142,7 +148,7 @@ export class Scheduler {
     const { isCurrent, withdrewOthers } = attempt.commit(success);
     if (isCurrent) {
       stage.remaining.delete(partition);
-      for (const split of attempt.splits) active.splitsRead.push(split);
+      for (const split of splitsOf(attempt.data)) active.splitsRead.push(split);
       observer.ended(success.report.metrics);
     } else {
       observer.failed();
@@ -192,6 +198,8 @@ export class Scheduler {
       const [active] = candidates.sort((a, b) => a.tasks.size - b.tasks.size || a.lastServed - b.lastServed);
       if (!this.guarded(active!, () => this.launchNext(active!))) candidates.shift();
     }
+    const waiting = candidates.map(({ failure, plan }) => (failure ? 0 : plan.waitingTasks));
+    this.workers.noteWaiting(waiting.reduce((sum, tasks) => sum + tasks, 0));
     for (const active of this.runs) {
       if (active.tasks.size > 0 || !(active.failure ?? active.plan.stages.length === 0)) continue;
       this.runs.delete(active);

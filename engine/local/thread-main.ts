@@ -65,4 +65,5 @@ export function serveTasks(library: Library): void {
   forwardPrinting((printed) => send({ type: "print", ...printed }), unprinted);
   watchChildProcesses((pid, isRunning) => send({ type: "process", pid, isRunning }));
   whenValueOpens(() => Atomics.store(openValues, 0, 1));
+  send({ type: "started" });
 }

@@ -1,35 +1,51 @@
 import { reviveError } from "../closure";
 import type { Bundle } from "../task/delivery";
-import type { LocalTask, TaskEnd } from "./messages";
+import { splitsOf, type LocalTask } from "./messages";
 import type { Workers } from "./scheduler";
-import { Thread, type ThreadOptions } from "./thread";
+import { Thread, type ThreadListener, type ThreadOptions } from "./thread";
 
-/** Up to `size` threads. Each is started when there is first work for it, and again after it has died. */
+/** A thread takes several times this long to start, so work that is over sooner is better off without. */
+const PATIENCE_MS = 15;
+/** A task that reads this much of files is sure to outlast that. */
+const LONG_READ_BYTES = 512 * 1024;
+
+/** Up to `size` threads. One is started at once, and the others when work has to wait for them. */
 export class ThreadPool implements Workers {
   private readonly threads: (Thread | undefined)[];
   /** Threads that have given up their place, but may still be running. */
   private readonly stopping = new Map<Thread, Promise<unknown>>();
+  private waitingTasks = 0;
+  private hasLongTasks = false;
+  private patience: NodeJS.Timeout | undefined;
 
   constructor(
     size: number,
     private readonly options: ThreadOptions,
-    private readonly onEnd: (task: number, end: TaskEnd) => void,
+    private readonly listener: ThreadListener,
   ) {
     this.threads = new Array<undefined>(size).fill(undefined);
     // The first warms up while the program is still defining its job.
-    this.threads[0] = new Thread(options, onEnd);
+    this.threads[0] = new Thread(options, listener);
   }
 
   get hasFreeWorker(): boolean {
-    return this.threads.some(isFree);
+    return this.nextPlace() >= 0;
   }
 
   start(task: LocalTask, bundle: Bundle): number {
-    const warm = this.threads.findIndex((thread) => thread?.isAlive && isFree(thread));
-    const index = warm >= 0 ? warm : this.threads.findIndex(isFree);
-    if (warm < 0) this.threads[index] = new Thread(this.options, this.onEnd);
-    this.threads[index]!.run(task, bundle);
-    return index;
+    const place = this.nextPlace();
+    if (!this.threads[place]?.isAlive) this.threads[place] = new Thread(this.options, this.listener);
+    this.threads[place]!.run(task, bundle);
+    this.hasLongTasks ||=
+      splitsOf(task).reduce((bytes, { start, end }) => bytes + end - start, 0) > LONG_READ_BYTES;
+    return place;
+  }
+
+  noteWaiting(tasks: number): void {
+    this.waitingTasks = tasks;
+    if (tasks === 0 || !this.threads.some(isVacant)) return;
+    if (this.hasLongTasks) this.grow();
+    else if (this.threads.some(isReady)) this.patience ??= setTimeout(() => this.grow(), PATIENCE_MS).unref();
   }
 
   stop(task: number): void {
@@ -58,14 +74,46 @@ export class ThreadPool implements Workers {
 
   /** For when the process is about to end, and cannot wait. */
   killAll(): void {
-    for (const thread of [...this.threads, ...this.stopping.keys()]) void thread?.kill();
+    for (const thread of [...this.threads, ...this.stopping.keys()]) {
+      if (thread?.task) void thread.kill();
+      else thread?.killProcesses();
+    }
   }
 
   private get living(): Thread[] {
     return this.threads.filter((thread): thread is Thread => thread?.isAlive === true);
   }
+
+  /** A task waits for whichever thread is free first. Only if none is ready does one go to a thread that is starting. */
+  private nextPlace(): number {
+    const { threads } = this;
+    if (threads.some(isReady)) return threads.findIndex((thread) => isReady(thread) && isFree(thread));
+    const starting = threads.findIndex((thread) => thread?.isAlive);
+    if (starting < 0) return threads.findIndex(isVacant);
+    return this.living.every(isFree) ? starting : -1;
+  }
+
+  /** Starts as many threads as the waiting tasks can use. */
+  private grow(): void {
+    this.patience = undefined;
+    let wanted = this.waitingTasks - this.living.filter(isFree).length;
+    try {
+      for (let place; wanted > 0 && (place = this.threads.findIndex(isVacant)) >= 0; wanted--)
+        this.threads[place] = new Thread(this.options, this.listener);
+    } catch {
+      // The system allows no more threads for now, so the tasks go on waiting for those that there are.
+    }
+  }
 }
 
 function isFree(thread: Thread | undefined): boolean {
   return thread?.task === undefined;
+}
+
+function isReady(thread: Thread | undefined): boolean {
+  return thread !== undefined && thread.isAlive && thread.hasStarted;
+}
+
+function isVacant(thread: Thread | undefined): boolean {
+  return !thread?.isAlive && isFree(thread);
 }

@@ -16,6 +16,11 @@ export interface ThreadOptions {
   readonly classes: ClassTable;
 }
 
+export interface ThreadListener {
+  workerStarted(): void;
+  taskEnded(task: number, end: TaskEnd): void;
+}
+
 /** A thread that is blocked in a system call cannot be ended; after this long, its task counts as stopped anyway. */
 const KILLING_MS = 500;
 
@@ -25,6 +30,7 @@ export class Thread {
   task: LocalTask | undefined;
   /** False once it has died, or been told to. */
   isAlive = true;
+  hasStarted = false;
   private readonly worker: Worker;
   private readonly unprinted = new Int32Array(new SharedArrayBuffer(4));
   private readonly openValues = new Int32Array(new SharedArrayBuffer(4));
@@ -35,7 +41,7 @@ export class Thread {
 
   constructor(
     private readonly options: ThreadOptions,
-    private readonly onEnd: (task: number, end: TaskEnd) => void,
+    private readonly listener: ThreadListener,
   ) {
     this.worker = new Worker(join(__dirname, "worker.cjs"), {
       workerData: {
@@ -83,7 +89,7 @@ export class Thread {
     this.end(end);
   }
 
-  private killProcesses(): void {
+  killProcesses(): void {
     for (const pid of this.processes) {
       try {
         process.kill(pid, "SIGKILL");
@@ -101,6 +107,9 @@ export class Thread {
 
   private receive(message: FromWorker): void {
     switch (message.type) {
+      case "started":
+        this.hasStarted = true;
+        return this.listener.workerStarted();
       case "ended":
         return this.taskEnded(message.end, message.hasLeftovers);
       case "dying":
@@ -131,7 +140,7 @@ export class Thread {
     const { task } = this;
     this.task = undefined;
     this.worker.unref();
-    if (task) this.onEnd(task.id, end);
+    if (task) this.listener.taskEnded(task.id, end);
   }
 
   private exited(): void {

@@ -254,6 +254,17 @@ test("a long partition holds up one thread only", async () => {
   expect(read().at(-1)).toBe("0");
 });
 
+test("tasks that wait for each other get every thread of the pool, after a crash too", async () => {
+  const { note, read } = logbook();
+  await ownContext({ master: "local[4]" })
+    .range(0, 4, 1, 4)
+    .foreach(() => {
+      onFirstAttempt(3, process.exit);
+      for (note("here"); read().length < 4;);
+    });
+  expect(read()).toHaveLength(4);
+});
+
 test("a short action does not wait for a long one to finish", async () => {
   const context = ownContext();
   const long = context

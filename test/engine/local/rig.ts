@@ -44,6 +44,7 @@ export class Rig {
   readonly running = new Map<string, { id; toStore; shuffleMemory; shuffles; stored; attempt }>();
   /** The running tasks that were told to stop. */
   readonly stopping = new Set<string>();
+  waiting = 0;
   readonly store: BlockStore;
   readonly scheduler: Scheduler;
   private readonly scratch = new Scratch(temporaryFolder());
@@ -62,6 +63,7 @@ export class Rig {
         running.set(name, task);
         return started.push(name);
       },
+      noteWaiting: (tasks) => void (this.waiting = tasks),
       stop: (id) => void stopping.add([...running].find(([, task]) => task.id === id)![0]),
     });
   }
@@ -147,7 +149,7 @@ export class Rig {
     const slots = outputs.flatMap((output) => output.slots);
     const blocks = slots.flatMap((slot) => slot.block ?? []);
     expect(this.scheduler.isIdle).toBe(true);
-    expect(this.tasks).toEqual([]);
+    expect([this.tasks, this.waiting]).toEqual([[], 0]);
     for (const output of outputs) expect(output).toMatchObject({ pins: 0, readers: 0, dropped: [] });
     expect(slots.filter((slot) => slot.isBusy)).toEqual([]);
     const claimedBytes = PAGE_BYTES * store.pool.shared.owners.filter(Boolean).length;

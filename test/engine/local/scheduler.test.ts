@@ -226,6 +226,14 @@ describe("runs at once", () => {
   });
 });
 
+test("the workers hear how many tasks wait only for one of them", () => {
+  rig = new Rig({ threads: 1 });
+  rig.submit(chain(3).b);
+  rig.submit(rdd("x", 4));
+  expect(rig.waiting).toBe(2 + 4);
+  rig.finish();
+});
+
 test("an observer may cancel the run while it hears of a task", async () => {
   rig = new Rig({ threads: 1 });
   const run = rig.submit(rdd("a", 3), { onTaskStart: () => rig.started.length === 2 && run.cancel() });
