@@ -1,8 +1,8 @@
 import { constants, crc32, deflateRawSync } from "node:zlib";
+import { Gunzip } from "fflate";
 import { PermanentError } from "../errors";
 import type { WritableFile } from "./contract";
 import type { InputFile } from "./input";
-import { loadFflate } from "./libraries";
 import { KB } from "./limits";
 import { messageOf } from "./messages";
 
@@ -16,7 +16,6 @@ export function* gunzip(input: InputFile, onRead: (bytes: number) => void): Gene
   if (input.size < HEADER.length + TRAILER_SIZE) throw damaged(input, new Error("it is too short"));
   const unpacked: Uint8Array[] = [];
   let digest = new Digest();
-  const { Gunzip } = loadFflate();
   const stream = new Gunzip((bytes) => {
     digest.add(bytes);
     unpacked.push(bytes);

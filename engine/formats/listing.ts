@@ -1,6 +1,6 @@
+import picomatch from "picomatch";
 import { PermanentError } from "../errors";
 import type { FileStatus, FileSystem } from "./contract";
-import { loadPicomatch } from "./libraries";
 import { childOf, nameOf, parentOf } from "./paths";
 import { restoreInterrupted, SUCCESS_FILE } from "./staging";
 
@@ -49,7 +49,7 @@ function match(fs: FileSystem, pattern: string): FileStatus[] {
   if (!isGlob(name)) return folders.flatMap((folder) => find(fs, childOf(folder.path, name)) ?? []);
 
   // Brackets of the round kind are common in file names, and picomatch would read them as a group.
-  const fits = loadPicomatch()(name.replace(/[()|]/g, "[$&]"), {
+  const fits = picomatch(name.replace(/[()|]/g, "[$&]"), {
     dot: true,
     nonegate: true,
     noextglob: true,

@@ -47,7 +47,7 @@ export function settleOptions(options: ContextOptions): Omit<BackendOptions, "cl
 
 /** How many threads a local master asks for; `undefined` if it is not a local one. */
 export function localThreads(master: string): number | undefined {
-  if (!master.startsWith("local")) return undefined;
+  if (!master.startsWith("local") || master.startsWith("local-cluster")) return undefined;
   const count = master === "local" ? "1" : /^local\[(\*|\d+)\]$/.exec(master)?.[1];
   const threads = count === "*" ? defaultThreads() : Number(count);
   if (threads >= 1 && threads <= MOST_THREADS) return threads;

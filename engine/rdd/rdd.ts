@@ -145,7 +145,8 @@ export abstract class RDD<out T> extends PairTransformations<T> {
    * @example String(counts) // "RDD[3] reduceByKey at job.ts:7"
    */
   override toString(): string {
-    if (!isRdd(this)) return this.constructor.name;
+    const { name: className } = this.constructor;
+    if (!isRdd(this)) return className;
     const { id, name, label, site } = nodeOf(this);
     const place = site();
     const words = [

@@ -36,7 +36,7 @@ const BUILT_IN_PROTOTYPES = new Set<unknown>(
     ...[Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array],
     ...[Float32Array, Float64Array, BigInt64Array, BigUint64Array],
     ...[Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError],
-  ].map((type) => type.prototype),
+  ].map((type): unknown => type.prototype),
 );
 
 /** A deep copy that keeps prototypes, cycles and shared parts. It throws if the value cannot be a record. */

@@ -1,8 +1,5 @@
+import { createHash } from "node:crypto";
+
 export function digestOf(bytes: Uint8Array): string {
-  return process
-    .getBuiltinModule("node:crypto")
-    .createHash("sha256")
-    .update(bytes)
-    .digest("hex")
-    .slice(0, 32);
+  return createHash("sha256").update(bytes).digest("hex").slice(0, 32);
 }

@@ -1,5 +1,5 @@
 // What only V8's inspector can tell about a function: its scopes, its script, and what it is bound to.
-import type { Debugger, Runtime, Session } from "node:inspector";
+import { Session, url as debuggerUrl, type Debugger, type Runtime } from "node:inspector";
 import { runInThisContext } from "node:vm";
 import { remember, type AnyFunction } from "../values";
 
@@ -159,7 +159,7 @@ export function evaluateOnStack(
 }
 
 export function isDebugging(): boolean {
-  return process.getBuiltinModule("node:inspector").url() !== undefined;
+  return debuggerUrl() !== undefined;
 }
 
 function interpret(values: ReadonlyMap<string, unknown>): Internals {
@@ -235,7 +235,7 @@ function withSession<T>(use: (session: Session) => T): T {
 }
 
 function openSession(): Session {
-  const session = new (process.getBuiltinModule("node:inspector").Session)();
+  const session = new Session();
   session.connect();
   return session;
 }

@@ -1,6 +1,6 @@
 // A function's syntax tree, with the questions that the analyses ask of it.
-import type { AnyNode, Expression, Identifier, Program } from "acorn";
-import type { Reference, ScopeManager, Variable } from "eslint-scope";
+import { parse, type AnyNode, type Expression, type Identifier, type Program } from "acorn";
+import { analyze, type Reference, type ScopeManager, type Variable } from "eslint-scope";
 
 /** A property name, or `undefined` for one that is computed. */
 export type Step = string | undefined;
@@ -19,7 +19,6 @@ export class Tree {
   readonly #references = new Map<unknown, Reference>();
 
   constructor(readonly text: string) {
-    const { parse, analyze } = loadParser();
     const options = {
       ecmaVersion: "latest",
       ranges: true,
@@ -92,16 +91,6 @@ export class Tree {
     }
     return { top, path };
   }
-}
-
-/** Only the driver parses, so a worker should not pay for loading these. */
-function loadParser(): Pick<typeof import("acorn"), "parse"> &
-  Pick<typeof import("eslint-scope"), "analyze"> {
-  /* eslint-disable @typescript-eslint/no-require-imports -- `import()` would make capturing asynchronous */
-  const { parse } = require("acorn") as typeof import("acorn");
-  const { analyze } = require("eslint-scope") as typeof import("eslint-scope");
-  /* eslint-enable @typescript-eslint/no-require-imports */
-  return { parse, analyze };
 }
 
 export function chainOf(node: AnyNode): Chain {

@@ -95,6 +95,7 @@ describe.each([
   test("is 1 and 2 for the actions that hold records", async () => {
     expect(await rdd.top(2, ({ n }) => n)).toEqual([{ n: 2 }, { n: 1 }]);
     expect(await rdd.reduce(addInto)).toEqual({ n: 3 });
+    expect(await rdd.aggregate([], push, concat)).toEqual([{ n: 1 }, { n: 2 }]);
   });
 });
 
