@@ -5,19 +5,26 @@ import { bundle, COMPACT } from "../bundle.mjs";
 import { lazyImports } from "../lazy-imports.mjs";
 
 const OUT = "dist/engine";
+const CORE = `require("./load.cjs").load("./core.cjs")`;
 
 export default async function buildEngine() {
-  await bundle("engine/core.ts", `${OUT}/core.cjs`, { ...COMPACT, plugins: [lazyImports(OUT)] });
+  await bundle("engine/load.ts", `${OUT}/load.cjs`);
+  await bundle("engine/core.ts", `${OUT}/core.cjs`, {
+    ...COMPACT,
+    // A script that `load` compiles has no `import()`.
+    supported: { "dynamic-import": false },
+    plugins: [lazyImports(OUT)],
+  });
 
   // `import` and `require` both lead to core.cjs, so that they share its classes.
   const names = Object.keys(createRequire(import.meta.url)(path.resolve(OUT, "core.cjs")).publicNames);
   await writeFile(
     `${OUT}/index.cjs`,
-    `const { publicNames } = require("./core.cjs");\n${names.map((name) => `exports.${name} = publicNames.${name};\n`).join("")}`,
+    `const { publicNames } = ${CORE};\n${names.map((name) => `exports.${name} = publicNames.${name};\n`).join("")}`,
   );
   await writeFile(
     `${OUT}/index.mjs`,
     `import library from "./index.cjs";\nexport const { ${names.join(", ")} } = library;\n`,
   );
-  await writeFile(`${OUT}/worker.cjs`, `require("./core.cjs").runWorkerThread();\n`);
+  await writeFile(`${OUT}/worker.cjs`, `${CORE}.runWorkerThread();\n`);
 }

@@ -1,0 +1,58 @@
+// Loads the engine's bundles with the bytecode that an earlier run compiled, which halves a job's start-up.
+import { readFileSync } from "node:fs";
+import { createRequire, Module } from "node:module";
+import { join } from "node:path";
+import { Script } from "node:vm";
+import { isMainThread } from "node:worker_threads";
+import { crc32 } from "node:zlib";
+import { cacheFolder, readEntry, writeEntry } from "./user-cache";
+
+/** So many installations and versions of Node can have entries side by side, and the cache needs no sweeping. */
+const SLOTS = 8;
+const CHECKSUM_BYTES = 4;
+
+const folder = cacheFolder("engine");
+const nodeRequire = createRequire(__filename);
+
+/** `require`, for the engine's own use. A bundle beside this file is the same module either way. */
+export function load(specifier: string): unknown {
+  if (!specifier.startsWith("./")) return nodeRequire(specifier);
+  const file = join(__dirname, specifier);
+  const known = nodeRequire.cache[file];
+  if (known) return known.exports;
+
+  const loaded = Object.assign(new Module(file), { filename: file, loaded: true });
+  const run = compile(file, specifier).runInThisContext() as (...variables: unknown[]) => void;
+  run(loaded.exports, load, loaded, file, __dirname);
+  nodeRequire.cache[file] = loaded;
+  return loaded.exports;
+}
+
+function compile(filename: string, name: string): Script {
+  const bytes = readFileSync(filename);
+  const source = Module.wrap(bytes.toString());
+  if (!folder) return new Script(source, { filename });
+
+  // V8 checks only the length of the source. Bytecode also holds its file's path, which stack traces show.
+  const build = crc32(bytes, crc32(process.version + filename));
+  const entry = join(folder, `${name}-${build % SLOTS}`);
+  const cachedData = checked(readEntry(entry), build);
+  const script = new Script(source, { filename, cachedData });
+  if (isMainThread && (!cachedData || script.cachedDataRejected)) {
+    // By the end of the run, V8 has also compiled the functions that it first passed over.
+    process.once("exit", () => writeEntry(entry, withChecksum(script.createCachedData(), build)));
+  }
+  return script;
+}
+
+function withChecksum(bytecode: Buffer, build: number): Buffer {
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32LE(crc32(bytecode, build));
+  return Buffer.concat([checksum, bytecode]);
+}
+
+function checked(entry: Buffer | undefined, build: number): Buffer | undefined {
+  if (!entry || entry.length <= CHECKSUM_BYTES) return undefined;
+  const bytecode = entry.subarray(CHECKSUM_BYTES);
+  return entry.readUInt32LE() === crc32(bytecode, build) ? bytecode : undefined;
+}
