@@ -26,3 +26,4 @@ export { closeOpenValues, hasOpenValues } from "./shared/per-worker";
 export { BatchFile } from "./task/batch-file";
 export { Inventory } from "./task/delivery";
 export { TaskRunner } from "./task/runner";
+export { cacheFolder } from "./user-cache";

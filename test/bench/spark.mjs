@@ -1,13 +1,13 @@
 // Word count and join through the bridge, against Scala Spark on the same master, both after start-up.
+// Usage: node test/bench/spark.mjs [wordcount | join]
 import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { startCluster } from "../spark/support/cluster.mjs";
 import { compileScala } from "../spark/support/scala.mjs";
 import { inputFor } from "./data.mjs";
 import { measure, medianOf, printTable, stagelight } from "./measure.mjs";
 import { checkAnswers } from "./systems.mjs";
 
-const JOBS = ["wordcount", "join"];
+const JOBS = process.argv[2] ? [process.argv[2]] : ["wordcount", "join"];
 const ROUNDS = 3;
 const MOST_RATIO = 1.5;
 const SETTINGS = {
@@ -24,45 +24,41 @@ const SCALA_SETTINGS = {
   "spark.ui.enabled": "false",
 };
 
-const round = [];
-for (const job of JOBS) round.push(job, await inputFor(job));
-const runs = Array(ROUNDS).fill(round).flat();
-
 const cluster = await startCluster();
 try {
-  const scala = await resultsOf(scalaCommand());
-  const bridge = await resultsOf(
-    stagelight("studies/on-cluster.ts", ["--master", cluster.url], JSON.stringify(SETTINGS), ...runs),
+  const sources = ["SparkJobs", "OnCluster"].map((name) =>
+    path.join(import.meta.dirname, `peers/${name}.scala`),
   );
+  const jar = compileScala(path.join(cluster.folder, "jobs.jar"), ...sources);
+  const rows = {};
+  for (const job of JOBS) {
+    const args = [job, await inputFor(job), String(ROUNDS)];
+    const flags = ["--master", cluster.url];
+    const bridge = await runsOf(
+      stagelight("studies/on-cluster.ts", flags, ...args, JSON.stringify(SETTINGS)),
+    );
+    const scala = await runsOf([
+      path.join(process.env.SPARK_HOME, "bin/spark-submit"),
+      ...Object.entries(SCALA_SETTINGS).flatMap(([name, value]) => ["--conf", `${name}=${value}`]),
+      ...[...flags, "--class", "OnCluster", jar, ...args],
+    ]);
+    checkAnswers(job, { bridge, scala });
+    rows[job] = compare(bridge, scala);
+  }
   printTable(
-    `On a standalone master with two workers; first and median of ${ROUNDS}; the ratios should be at most ${MOST_RATIO}`,
-    Object.fromEntries(JOBS.map((job) => [job, compare(job, bridge(job), scala(job))])),
+    `Two workers on loopback; first run and median of ${ROUNDS}; the target is at most ${MOST_RATIO}`,
+    rows,
   );
 } finally {
   await cluster.stop();
 }
 
-function scalaCommand() {
-  const sources = ["SparkJobs", "OnCluster"].map((name) =>
-    fileURLToPath(new URL(`peers/${name}.scala`, import.meta.url)),
-  );
-  return [
-    path.join(process.env.SPARK_HOME, "bin/spark-submit"),
-    ...["--master", cluster.url, "--class", "OnCluster"],
-    ...Object.entries(SCALA_SETTINGS).flatMap(([name, value]) => ["--conf", `${name}=${value}`]),
-    compileScala(path.join(cluster.folder, "jobs.jar"), ...sources),
-    ...runs,
-  ];
-}
-
-async function resultsOf(command) {
+async function runsOf(command) {
   const { stdout } = await measure(command, { env: { SPARK_LOCAL_IP: "127.0.0.1" } });
-  const results = stdout.split("\n").map((line) => JSON.parse(line));
-  return (job) => results.filter((result) => result.job === job);
+  return stdout.split("\n").map((line) => JSON.parse(line));
 }
 
-function compare(job, bridge, scala) {
-  checkAnswers(job, { bridge, scala });
+function compare(bridge, scala) {
   return {
     "first bridge s": bridge[0].seconds,
     "first scala s": scala[0].seconds,

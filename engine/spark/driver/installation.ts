@@ -2,9 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { createHash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { StagelightError } from "../../internals";
+import { cacheFolder, StagelightError } from "../../internals";
 
 const SOURCES = join(__dirname, "bridge");
 const OLDEST_SPARK = 4;
@@ -45,7 +44,7 @@ export function bridgeJar({ home, build }: Installation, scratch: string): strin
     (hash, file) => hash.update(fs.readFileSync(file)),
     createHash("sha256").update(build),
   );
-  const jar = join(cacheFolder() ?? scratch, `bridge-${digest.digest("hex").slice(0, 16)}.jar`);
+  const jar = join(cacheFolder("bridge") ?? scratch, `bridge-${digest.digest("hex").slice(0, 16)}.jar`);
   if (fs.existsSync(jar)) return jar;
 
   if (process.stderr.isTTY) console.error("Compiling the bridge to Spark. This is done once.");
@@ -92,17 +91,4 @@ function homeOnPath(): string | undefined {
   // pip copies the scripts away from the rest, with one that knows the way back.
   const finder = ["-c", 'source "$0" && echo "$SPARK_HOME"', join(bin, "find-spark-home")];
   return spawnSync("bash", finder, { encoding: "utf8" }).stdout?.trim();
-}
-
-/** The jar is code that will run, so a folder that others can write to is not used. */
-function cacheFolder(): string | undefined {
-  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "stagelight", "bridge");
-  try {
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    fs.accessSync(folder, fs.constants.W_OK);
-  } catch {
-    return undefined;
-  }
-  const { uid, mode } = fs.statSync(folder);
-  return uid === process.getuid?.() && (mode & 0o022) === 0 ? folder : undefined;
 }

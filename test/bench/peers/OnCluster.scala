@@ -5,10 +5,11 @@ object OnCluster {
   def main(args: Array[String]): Unit = {
     val sc = new SparkContext()
     sc.parallelize(1 to 100, 2).map((_, 1)).reduceByKey(_ + _).count()
-    for (Array(job, data) <- args.grouped(2)) {
+    val Array(job, data, rounds) = args
+    for (_ <- 1 to rounds.toInt) {
       val start = System.nanoTime()
       val answer = SparkJobs.run(sc, job, data, "")
-      println(s"""{"job": "$job", "answer": $answer, "seconds": ${(System.nanoTime() - start) / 1e9}}""")
+      println(s"""{"answer": $answer, "seconds": ${(System.nanoTime() - start) / 1e9}}""")
     }
     sc.stop()
   }

@@ -1,21 +1,21 @@
-// Word count and join in one context, after a small job has warmed it up. Prints a line of JSON for each run.
-// Arguments: Spark's settings as JSON, then the name and the input folder of each run.
+// Word count or join, some times in one context, after a small job has started its executors.
+// Prints a line of JSON for each run.
 import { Context } from "stagelight";
 
-const [settings, ...runs] = process.argv.slice(2);
+const [job, data, rounds, settings] = process.argv.slice(2);
 const sc = new Context({ sparkConf: JSON.parse(settings) });
 const add = (a: number, b: number) => a + b;
 const rowsOf = (file: string) => sc.textFile(file).map((line) => line.split(","));
 
 const jobs = {
-  wordcount: (data: string) =>
+  wordcount: () =>
     sc
       .textFile(`${data}/words.txt`)
       .flatMap((line) => line.split(" "))
       .map((word) => [word, 1])
       .reduceByKey(add)
       .map(([word, n]) => word.length * n + 1),
-  join: (data: string) => {
+  join: () => {
     const countries = rowsOf(`${data}/users.csv`).map(([id, country]) => [id, country]);
     const spending = rowsOf(`${data}/orders.csv`).map(([user, cents]) => [user, Number(cents)]);
     return countries
@@ -31,9 +31,8 @@ await sc
   .map((n) => [n, 1])
   .reduceByKey(add)
   .count();
-while (runs.length > 0) {
-  const [job, data] = runs.splice(0, 2);
+for (let round = 0; round < Number(rounds); round++) {
   const started = performance.now();
-  const answer = await jobs[job](data).sum();
-  console.log(JSON.stringify({ job, answer, seconds: (performance.now() - started) / 1000 }));
+  const answer = await jobs[job]().sum();
+  console.log(JSON.stringify({ answer, seconds: (performance.now() - started) / 1000 }));
 }

@@ -1,7 +1,7 @@
 // Jobs that run through the CLI, as a user runs them.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
+import { cacheFolder } from "../../../engine/user-cache";
 import { project } from "../../client/cli/project";
 import { SPARK_CONF } from "./spark";
 
@@ -14,12 +14,7 @@ export function preamble(sparkConf = {}) {
 /** A project whose cache has the bridge that the other tests use, so that it is compiled once. */
 export function sparkProject(files: Record<string, string>) {
   const made = project(files);
-  const bridges = path.join(
-    process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache"),
-    "stagelight/bridge",
-  );
-  fs.mkdirSync(bridges, { recursive: true, mode: 0o700 });
   fs.mkdirSync(path.join(made.cache, "stagelight"), { recursive: true, mode: 0o700 });
-  fs.symlinkSync(bridges, path.join(made.cache, "stagelight/bridge"));
+  fs.symlinkSync(cacheFolder("bridge"), path.join(made.cache, "stagelight/bridge"));
   return made;
 }
