@@ -1,9 +1,10 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Site } from "../../engine/plan/graph";
+import type { LineageGraph, Site } from "../../engine/plan/graph";
 import { LENS_COMMANDS, type LensTarget } from "../../server/lsp/messages";
 import type { FromPanel, ToPanel } from "../webview/protocol";
 import { openSparkUi, revealSite, saveExport } from "./dag-actions";
+import { looksHalfTyped } from "./half-typed";
 import { isScript } from "./job-files";
 import type { LanguageServer } from "./language-server";
 import { showError } from "./notifications";
@@ -13,18 +14,21 @@ import { siteAt } from "./sites";
 
 /** What a job prints reaches the panel at most this often. */
 const PRINT_MILLISECONDS = 200;
+/** How long after the last key the diagram follows an edit: soon, unless the edit looks half-typed. */
+const EDIT_MILLISECONDS = { finished: 120, halfTyped: 2000 };
 
 /** One open DAG panel. It follows the job in the active editor: its text, its cursor and its run. */
 export class DagView {
   /** The editor drops a hidden panel's page; the new one says `ready`, and is told everything again. */
   private ready = false;
-  /** The document whose graph the page has, and the run that it has been told of. */
-  private drawn: string | undefined;
+  /** The graph that the page has, and the run that it has been told of. */
+  private drawn: { readonly uri: string; readonly graph: LineageGraph } | undefined;
   private told: Session | undefined;
   /** The action to select with the next graph. */
   private action: Site | undefined;
   /** Whether the panel, not the user, is opening an editor. */
   private revealing = false;
+  private drawTimer: NodeJS.Timeout | undefined;
   private printTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -36,13 +40,14 @@ export class DagView {
     const subscriptions = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: FromPanel) => this.receive(message).catch(showError)),
       panel.onDidChangeViewState(() => (this.ready &&= panel.visible)),
-      server.onDidChangeGraph((uris) => uris.includes(this.uri.toString()) && this.draw().catch(showError)),
+      server.onDidChangeGraph((uris) => uris.includes(this.uri.toString()) && this.drawAfter("finished")),
       runner.onDidChange((change) => this.followRun(change)),
       vscode.window.onDidChangeActiveTextEditor((editor) => this.followEditor(editor).catch(showError)),
       vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
     );
     panel.onDidDispose(() => {
       this.ready = false;
+      clearTimeout(this.drawTimer);
       subscriptions.dispose();
     });
   }
@@ -56,14 +61,31 @@ export class DagView {
     return this.panel.visible && this.uri.fsPath === file;
   }
 
-  private async draw(): Promise<void> {
+  private drawAfter(edit: keyof typeof EDIT_MILLISECONDS): void {
+    clearTimeout(this.drawTimer);
+    this.drawTimer = setTimeout(() => {
+      this.drawTimer = undefined;
+      this.draw({ typing: edit === "finished" }).catch(showError);
+    }, EDIT_MILLISECONDS[edit]);
+  }
+
+  private async draw({ typing } = { typing: false }): Promise<void> {
     const { uri } = this;
-    const graph = await this.server.graphOf(await vscode.workspace.openTextDocument(uri));
+    const graph = await vscode.workspace.openTextDocument(uri).then(
+      (document) => this.server.graphOf(document),
+      // The file was deleted or renamed.
+      (): LineageGraph => ({ nodes: [], jobs: [] }),
+    );
     if (!this.ready || uri !== this.uri) return;
+    const before = this.drawn?.uri === uri.toString() ? this.drawn.graph : undefined;
+    if (typing && before && looksHalfTyped(before, graph)) {
+      if (!this.drawTimer) this.drawAfter("halfTyped");
+      return;
+    }
     this.panel.title = `DAG: ${path.basename(uri.fsPath)}`;
     this.post({ type: "graph", uri: uri.toString(), file: uri.fsPath, graph, action: this.action });
-    if (this.drawn !== uri.toString()) this.told = undefined;
-    [this.drawn, this.action] = [uri.toString(), undefined];
+    if (!before) this.told = undefined;
+    [this.drawn, this.action] = [{ uri: uri.toString(), graph }, undefined];
     this.catchUp();
   }
 
@@ -82,7 +104,7 @@ export class DagView {
   }
 
   private followRun(change: RunChange): void {
-    if (this.drawn !== this.uri.toString()) return;
+    if (this.drawn?.uri !== this.uri.toString()) return;
     if (change.type === "started" || change.type === "cleared") this.catchUp();
     if (change.session !== this.told) return;
     if (change.type === "events") this.post({ type: "events", events: change.events });

@@ -149,7 +149,7 @@ function describePicture({ inputs, child, facing, balls, real }: Picture): strin
   const guessed = [child, ...inputs].some(({ node }) => node.partitions === null);
   const some =
     child.node.inputs.length > inputs.length ? ` Only ${inputs.length} of the inputs are drawn.` : "";
-  const middle = facing ? ` The middle row is ${titleOf(child.node)}.` : "";
+  const middle = facing ? " The middle row is the result." : "";
   const lesson = lessonOf(flows, child.node) + some + middle;
   if (real) return `${lesson} The balls are records of the run.`;
   if (guessed) return `${lesson} Keys and counts are examples.`;

@@ -18,6 +18,15 @@ export default {
     await expectStages(workbench, 2);
   },
 
+  async "a chain that stays broken is drawn so in the end, and whole again once it is mended"(workbench) {
+    await showDag(workbench, "join.ts");
+    await expectStages(workbench, 2);
+    await workbench.replaceWord("reduceByKey", "red");
+    await expectCount(workbench.panel.locator(".card[data-op=reduceByKey]"), 0);
+    await workbench.command("File: Revert File");
+    await expectStages(workbench, 2);
+  },
+
   async "a click on an RDD goes to its line, and the cursor selects its RDD"(workbench) {
     await showDag(workbench, "join.ts");
     await workbench.rdd("copies").click();
