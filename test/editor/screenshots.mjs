@@ -23,7 +23,7 @@ const WIDTH = 1440;
 
 const PICTURES = {
   async hero(workbench) {
-    await arrange(workbench, "Dark Modern", 720);
+    await arrange(workbench, "Dark Modern", 750);
     await workbench.showDag("word-count.ts");
     await workbench.runJob("word-count.ts");
     await workbench.panel.getByRole("tab", { name: "Partitions" }).click();
@@ -31,7 +31,7 @@ const PICTURES = {
   },
 
   async run(workbench) {
-    await arrange(workbench, "Dark Modern", 920);
+    await arrange(workbench, "Dark Modern", 1010, 1520);
     await workbench.showDag("pagerank.ts");
     await workbench.runJob("pagerank.ts");
     await workbench.panel.getByRole("tab", { name: "Stages" }).click();
@@ -39,16 +39,18 @@ const PICTURES = {
   },
 
   async hints(workbench) {
-    await arrange(workbench, "Dark Modern", 860, 860);
+    await arrange(workbench, "Dark Modern", 790, 860);
     await workbench.open("join-copartitioned.ts");
     await workbench.lens("Show DAG").waitFor();
     await shows(() => workbench.code(), /both sides/);
   },
 
   async hover(workbench) {
-    await arrange(workbench, "Dark Modern", 860, 860);
+    // A hover may take a quarter of the editor's height.
+    await arrange(workbench, "Dark Modern", 1190, 860);
     await workbench.open("join-copartitioned.ts");
     await workbench.hoverOver("join", "(method)");
+    return { height: 730 };
   },
 
   async dag(workbench) {
@@ -63,11 +65,12 @@ const workbench = new Workbench(await openWindow(sandbox, { trusted: true, scale
 try {
   await workbench.hideExplorer();
   for (const [name, prepare] of Object.entries(PICTURES)) {
-    await prepare(workbench);
+    const crop = await prepare(workbench);
     if (name !== "hover") await workbench.page.mouse.move(0, 0);
     // Colours, scroll bars and the partition view's balls take a moment to settle.
     await workbench.page.waitForTimeout(2000);
-    await workbench.editors.screenshot({ path: path.join(REPOSITORY, "docs/images", `${name}.png`) });
+    const clip = { ...(await workbench.editors.boundingBox()), ...crop };
+    await workbench.page.screenshot({ clip, path: path.join(REPOSITORY, "docs/images", `${name}.png`) });
     await workbench.command("View: Close All Editors");
   }
 } finally {

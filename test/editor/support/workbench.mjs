@@ -4,6 +4,8 @@ import { REPOSITORY } from "./sandbox.mjs";
 import { eventually, PATIENCE } from "./suite.mjs";
 
 const CODE = ".part.editor .monaco-editor";
+/** For one step of a gesture that is tried again as a whole. */
+const SOON = { timeout: 5000 };
 
 /** The editor's window as a user sees and works it. All knowledge of the workbench's HTML is here. */
 export class Workbench {
@@ -18,6 +20,7 @@ export class Workbench {
     this.status = page.locator('.statusbar-item[id$="stagelight.run"]');
     this.restrictedBadge = page.locator('.statusbar-item[id="status.workspaceTrust"]');
     this.shuffleMarks = page.locator(`${CODE} .view-overlays [class*="TextEditorDecorationType"]`);
+    this.picker = page.locator(".quick-input-widget");
     this.editors = page.locator(".part.editor");
     this.bottomPanel = page.locator(".part.panel");
     this.hover = page.locator(".monaco-hover:visible");
@@ -39,11 +42,12 @@ export class Workbench {
     await this.tab(file).waitFor();
   }
 
-  async chooseTheme(name) {
-    await this.command("Preferences: Color Theme");
-    const picker = this.page.locator(".quick-input-widget");
-    await picker.getByPlaceholder("Select Color Theme").fill(name);
-    await picker.locator(".label-name").getByText(name, { exact: true }).first().click();
+  chooseTheme(name) {
+    return eventually(async () => {
+      await this.command("Preferences: Color Theme");
+      await this.picker.getByPlaceholder("Select Color Theme").fill(name, SOON);
+      await this.#choose(name);
+    });
   }
 
   /** Opens a file, and its DAG from the lens. */
@@ -100,7 +104,7 @@ export class Workbench {
     await eventually(async () => {
       await this.page.mouse.move(0, 0);
       await this.word(word).hover();
-      await this.hover.getByText(expected).first().waitFor({ timeout: 5000 });
+      await this.hover.getByText(expected).first().waitFor(SOON);
     });
   }
 
@@ -114,9 +118,8 @@ export class Workbench {
   }
 
   async acceptSaveDialog(name) {
-    const dialog = this.page.locator(".quick-input-widget");
-    await shows(() => dialog.locator(".quick-input-box input").inputValue(), new RegExp(`${name}$`));
-    await dialog.getByRole("button", { name: "OK" }).click();
+    await shows(() => this.picker.locator(".quick-input-box input").inputValue(), new RegExp(`${name}$`));
+    await this.picker.getByRole("button", { name: "OK" }).click();
   }
 
   async hideExplorer() {
@@ -156,14 +159,16 @@ export class Workbench {
 
   /** A window that is still starting drops keys and closes the picker, so the whole gesture is retried. */
   #pick(typed, label) {
-    const picker = this.page.locator(".quick-input-widget");
-    const soon = { timeout: 5000 };
     return eventually(async () => {
       await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
-      await picker.locator("input").fill(typed, soon);
-      await picker.locator(".label-name").getByText(label, { exact: true }).first().click(soon);
+      await this.picker.locator(".quick-input-box input").fill(typed, SOON);
+      await this.#choose(label);
     });
+  }
+
+  #choose(label) {
+    return this.picker.locator(".label-name").getByText(label, { exact: true }).first().click(SOON);
   }
 
   async #linesOf(editor) {
