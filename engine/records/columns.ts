@@ -2,18 +2,22 @@ import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import type { ClassTable } from "./classes";
 import { copyRecord, setField, type Repair } from "./copy";
+import { doubled } from "./doubled";
 import { hashKey } from "./keys";
 import { estimateSize } from "./size";
 
 /**
- * A batch in the making. Whatever its shape, the values of its rows go, in order, to four columns: whole
- * numbers (with booleans and lengths), other numbers, text, and all the rest.
+ * A batch in the making. Whatever its shape, the values of its rows go, in order, to five columns: whole
+ * numbers (with booleans and lengths), other numbers, short strings, other text, and all the rest.
  */
 export class Columns {
   ints = new Int32Array(64);
   intCount = 0;
   floats = new Float64Array(32);
   floatCount = 0;
+  /** Short strings of one-byte characters, which are quicker to copy than to append to a rope. */
+  letters = new Uint8Array(128);
+  letterCount = 0;
   /** Appending makes a rope, so the characters are copied only once, when the batch is encoded. */
   text = "";
   otherCount = 0;
@@ -24,19 +28,26 @@ export class Columns {
   constructor(private readonly classes: ClassTable) {}
 
   get bytes(): number {
-    return 4 * this.intCount + 8 * this.floatCount + this.text.length + this.otherBytes;
+    return 4 * this.intCount + 8 * this.floatCount + this.letterCount + this.text.length + this.otherBytes;
   }
 
   growInts(): Int32Array {
-    const grown = new Int32Array(2 * this.ints.length);
-    grown.set(this.ints);
-    return (this.ints = grown);
+    return (this.ints = doubled(this.ints));
   }
 
   growFloats(): Float64Array {
-    const grown = new Float64Array(2 * this.floats.length);
-    grown.set(this.floats);
-    return (this.floats = grown);
+    return (this.floats = doubled(this.floats));
+  }
+
+  /** Copies a string to `letters` from `at` on, and returns whether it is short and narrow enough to stay there. */
+  addLetters(at: number, string: string): boolean {
+    const { length } = string;
+    if (length > LONGEST_IN_LETTERS) return false;
+    if (at + length > this.letters.length) this.letters = doubled(this.letters);
+    const { letters } = this;
+    let allBits = 0;
+    for (let i = 0; i < length; i++) allBits |= letters[at + i] = string.charCodeAt(i);
+    return allBits >>> 8 === 0;
   }
 
   /** Copies the value at once, because its owner may change it before the batch is encoded. */
@@ -53,7 +64,7 @@ export class Columns {
     const others = this.otherCount > 0 ? serialize([this.others, this.repairs]) : NOTHING;
     const shapeBytes = Buffer.byteLength(shapes);
     const counts = [rows, this.floatCount, this.intCount, textBytes, Number(isWide), shapeBytes];
-    const header = [...counts, Math.ceil(this.otherBytes), hashOfOthers(this.others)];
+    const header = [...counts, Math.ceil(this.otherBytes), hashOfOthers(this.others), this.letterCount, 0];
     const at = offsetsOf(header);
 
     const batch = scratchOf(Math.ceil((at.others + others.length) / 8) * 8);
@@ -61,6 +72,7 @@ export class Columns {
     new Float64Array(batch.buffer, at.floats, this.floatCount).set(this.floats.subarray(0, this.floatCount));
     new Int32Array(batch.buffer, at.ints, this.intCount).set(this.ints.subarray(0, this.intCount));
     batch.write(this.text, at.text, isWide ? "utf16le" : "latin1");
+    batch.set(this.letters.subarray(0, this.letterCount), at.letters);
     batch.write(shapes, at.shapes);
     batch.set(others, at.others);
     batch.fill(0, at.others + others.length);
@@ -68,7 +80,7 @@ export class Columns {
   }
 
   clear(): void {
-    this.intCount = this.floatCount = this.otherCount = this.otherBytes = 0;
+    this.intCount = this.floatCount = this.letterCount = this.otherCount = this.otherBytes = 0;
     this.text = "";
     this.others = [];
     this.repairs = [];
@@ -80,6 +92,7 @@ export interface DecodedColumns {
   readonly shapes: string;
   readonly ints: Int32Array;
   readonly floats: Float64Array;
+  readonly letters: string;
   readonly text: string;
   readonly others: readonly unknown[];
 }
@@ -94,7 +107,8 @@ export function decodeColumns(batch: Uint8Array, classes: ClassTable): DecodedCo
     shapes: bytes.toString("utf8", at.shapes, at.others),
     floats: new Float64Array(buffer, byteOffset + at.floats, header[1]),
     ints: new Int32Array(buffer, byteOffset + at.ints, header[2]),
-    text: bytes.toString(header[4] ? "utf16le" : "latin1", at.text, at.shapes),
+    text: bytes.toString(header[4] ? "utf16le" : "latin1", at.text, at.letters),
+    letters: bytes.toString("latin1", at.letters, at.shapes),
     others: header[6] === 0 ? [] : decodeOthers(bytes.subarray(at.others), classes),
   };
 }
@@ -109,18 +123,23 @@ export function contentOf(batch: Uint8Array): { fingerprint: number; weight: num
   return { fingerprint: crc32(batch.subarray(0, others)), weight: others + header[6]! };
 }
 
-/** Rows, floats, ints, text bytes, whether text is UTF-16, shape bytes, and the size and hash of the others. */
-const HEADER_WORDS = 8;
+/**
+ * Rows, floats, ints, text bytes, whether text is UTF-16, shape bytes, the size and hash of the others,
+ * letters, and a word that aligns the floats.
+ */
+const HEADER_WORDS = 10;
+const LONGEST_IN_LETTERS = 24;
 const NOTHING = new Uint8Array(0);
 
-type Section = "floats" | "ints" | "text" | "shapes" | "others";
+type Section = "floats" | "ints" | "text" | "letters" | "shapes" | "others";
 
 function offsetsOf(header: ArrayLike<number>): Record<Section, number> {
   const floats = 4 * HEADER_WORDS;
   const ints = floats + 8 * header[1]!;
   const text = ints + 4 * header[2]!;
-  const shapes = text + header[3]!;
-  return { floats, ints, text, shapes, others: shapes + header[5]! };
+  const letters = text + header[3]!;
+  const shapes = letters + header[8]!;
+  return { floats, ints, text, letters, shapes, others: shapes + header[5]! };
 }
 
 function hashOfOthers(others: readonly unknown[]): number {

@@ -1,5 +1,5 @@
 // Generates, for one shape, the straight-line code that moves rows into columns and out again.
-// In that code `i`, `f`, `t` and `o` are the cursors in the ints, floats, text and others.
+// In that code `i`, `f`, `l`, `t` and `o` are the cursors in the ints, floats, letters, text and others.
 import { compile } from "../compile";
 import type { ClassTable } from "./classes";
 import type { Columns, DecodedColumns } from "./columns";
@@ -16,18 +16,19 @@ export function compileRowWriter(shapes: readonly Shape[], classes: ClassTable):
   const code = new RowCode(classes);
   // The cursors are locals until the whole row has fitted, so a misfit needs no undoing.
   return code.compile(`(columns, first, second) => {
-    let { ints, floats, text, intCount: i, floatCount: f, otherCount: o } = columns;
+    let { ints, floats, text, intCount: i, floatCount: f, letterCount: l, otherCount: o } = columns;
     ${shapes.map((shape, index) => code.write(shape, index === 0 ? "first" : "second")).join("\n")}
-    columns.intCount = i; columns.floatCount = f; columns.otherCount = o; columns.text = text;
+    columns.intCount = i; columns.floatCount = f; columns.letterCount = l;
+    columns.otherCount = o; columns.text = text;
     return true;
   }`);
 }
 
 export function compileRowReader(shapes: readonly Shape[], classes: ClassTable): RowReader {
   const code = new RowCode(classes);
-  return code.compile(`({ rows, ints, floats, text, others }) => {
+  return code.compile(`({ rows, ints, floats, letters, text, others }) => {
     const records = new Array(rows);
-    for (let row = 0, i = 0, f = 0, t = 0, o = 0; row < rows; row++) {
+    for (let row = 0, i = 0, f = 0, l = 0, t = 0, o = 0; row < rows; row++) {
       ${code.read(shapes.length === 1 ? shapes[0]! : { tuple: shapes }, "record")}
       records[row] = record;
     }
@@ -55,8 +56,11 @@ const LEAVES: Record<Leaf, LeafCode> = {
   float: { fits: (value) => `typeof ${value} === "number"`, put: putFloat, get: "floats[f++]" },
   string: {
     fits: (value) => `typeof ${value} === "string"`,
-    put: (value) => `${putInt(`${value}.length`)} text += ${value};`,
-    get: "text.substring(t, (t += ints[i++]))",
+    // The length of a string that is in the text has its bits inverted.
+    put: (value) =>
+      `if (columns.addLetters(l, ${value})) { ${putInt(`${value}.length`)} l += ${value}.length; }
+      else { ${putInt(`~${value}.length`)} text += ${value}; }`,
+    get: "ints[i] >= 0 ? letters.substring(l, (l += ints[i++])) : text.substring(t, (t += ~ints[i++]))",
   },
   boolean: {
     fits: (value) => `typeof ${value} === "boolean"`,

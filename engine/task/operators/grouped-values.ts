@@ -1,3 +1,5 @@
+import { doubled } from "../../records/doubled";
+
 /**
  * The values of one input, each with its key's id. They lie in one list until all have come, and only then
  * are the groups made, each at its final size: an array for each key, grown value by value, is far slower.
@@ -8,11 +10,7 @@ export class GroupedValues {
 
   add(id: number, value: unknown): void {
     const row = this.values.push(value) - 1;
-    if (row === this.ids.length) {
-      const ids = new Int32Array(2 * row);
-      ids.set(this.ids);
-      this.ids = ids;
-    }
+    if (row === this.ids.length) this.ids = doubled(this.ids);
     this.ids[row] = id;
   }
 

@@ -1,4 +1,4 @@
-// Jobs whose keys and values are not plain strings and numbers, each also in plain Node: NAME stagelight|plain
+// Jobs whose keys and values are not short strings and numbers, each also in plain Node: NAME stagelight|plain
 import { Context, desc } from "stagelight";
 
 const ROWS = 4_000_000;
@@ -30,6 +30,15 @@ const plainSums = () =>
   plainTotals<number>(shopAndProduct, (sum = 0, { cents }) => sum + cents).filter((sum) => sum % 2).length;
 
 const jobs: Record<string, Record<string, () => unknown>> = {
+  "long string keys": {
+    stagelight: () =>
+      rows()
+        .map((each) => [shopAndProduct(each), each.cents])
+        .reduceByKey((a, b) => a + b)
+        .filter(([, sum]) => sum % 2)
+        .count(),
+    plain: plainSums,
+  },
   "tuple keys": {
     stagelight: () =>
       rows()

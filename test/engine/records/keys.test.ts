@@ -50,6 +50,30 @@ test("a table numbers keys as a Map of their content does", () => {
   }
 });
 
+const longText = fc
+  .tuple(fc.constantFrom("a", "é", "š"), fc.integer({ min: 9, max: 13 }), anyText)
+  .map(([letter, length, end]) => letter.repeat(length) + end.slice(0, 2));
+
+test.each([
+  ["dense whole numbers", fc.nat(3000)],
+  [
+    "whole numbers among others",
+    fc.oneof(fc.nat(3000), fc.integer({ min: -9, max: 9 }), fc.constant(0.5), key),
+  ],
+  ["sparse whole numbers", fc.oneof(fc.nat(500), fc.maxSafeNat())],
+  ["strings about as long as a slot holds", longText],
+])("a table numbers batches of %s as a Map does", (_, anyKey) => {
+  const [table, ids] = [new KeyTable(classes), new Map()];
+  const keys = fc.sample(anyKey, { seed: 3, numRuns: 4000 });
+  for (let start = 0; start < 2 * keys.length; start += 200) {
+    const batch = structuredClone(keys.slice(start % keys.length, (start % keys.length) + 200));
+    const idsNow = () => batch.map((each) => ids.get(textOf(each)) ?? -1);
+    expect([...table.idsOf(batch, 200, false).subarray(0, 200)]).toEqual(idsNow());
+    for (const text of batch.map(textOf)) if (!ids.has(text)) ids.set(text, ids.size);
+    expect([...table.idsOf(batch, 200, true).subarray(0, 200)]).toEqual(idsNow());
+  }
+});
+
 test("sets and maps are equal whatever the order of their members", () => {
   const [a, b] = [
     [
