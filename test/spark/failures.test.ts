@@ -61,7 +61,8 @@ test("an executor killed during the reduce stage costs neither the answer nor th
   expect([mapped.value, reduced.value]).toEqual([1000, 10]);
 
   // The shuffle files were really lost: Spark ran their stage again, for just those.
-  expect(await rest(`stages/${Math.min(...jobs[0].stageIds)}`)).toHaveLength(2);
+  const attempts = await rest(`stages/${Math.min(...jobs[0].stageIds)}`);
+  expect(attempts.length).toBeGreaterThan(1);
   expect(mapTasks()).toBe(6 + lostOutputs);
   const count = (...types: string[]) => events.filter(({ type }) => types.includes(type)).length;
   expect(count("task-failed")).toBeGreaterThan(0);

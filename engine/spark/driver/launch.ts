@@ -85,6 +85,9 @@ function defaultsFor({ kind, loopback }: Master): Record<string, string> {
     "spark.rpc.message.maxSize": "1024",
     // Spark frees old shuffles only when the JVM collects garbage, which this one seldom needs to.
     "spark.cleaner.periodicGC.interval": "2min",
+    // Or for a minute an executor would find no peer that came after it, to hold a checkpoint's second copy.
+    "spark.storage.cachedPeersTtl": "1000",
+    // Progress, and a run's end, are read from these events.
     "spark.scheduler.listenerbus.eventqueue.shared.capacity": "1000000",
     // Spark's ports then need a secret that is new for each run. A standalone cluster has one for all jobs, or none.
     ...(kind !== "standalone" && { "spark.authenticate": "true" }),

@@ -27,7 +27,7 @@ export async function connect({ sparkConf, ...options }: ContextOptions = {}) {
   const [{ id }] = await eventually(() => get("applications").then((all) => all.length > 0 && all));
   const rest = (path: string) => get(`applications/${id}/${path}`);
 
-  const executors = async () => (await rest("executors")).filter((executor) => executor.id !== "driver");
+  const executors = async () => (await rest("executors")).filter(isReady);
   await eventually(async () => (await executors()).length === 2);
 
   /** The result of `work`, and Spark's records of the jobs that it ran, oldest first. */
@@ -45,6 +45,11 @@ export async function connect({ sparkConf, ...options }: ContextOptions = {}) {
   }
 
   return { sc, link, rest, executors, withJobs };
+}
+
+/** An executor shows its memory once it can hold blocks. */
+function isReady({ id, maxMemory }) {
+  return id !== "driver" && maxMemory > 0;
 }
 
 export function eventually<T>(check: () => T | Promise<T>) {
