@@ -63,7 +63,10 @@ describe.each(Object.entries(LAUNCHERS))(
       ["has a job that fails", `await numbers.foreach(() => process.exit(7));`, 1],
       [
         "exits while tasks write",
-        `numbers.flatMap(forever).groupByKey().count(); setTimeout(process.exit, 300, 5);`,
+        `const files = () => fs.readdirSync(process.env.TMPDIR, { recursive: true });
+      const before = files();
+      setInterval(() => files().some((file) => !before.includes(file)) && process.exit(5), 5);
+      await numbers.flatMap(forever).groupByKey().count();`,
         5,
       ],
       ["stops its context as a job starts", `numbers.count().catch(() => {}); await sc.stop();`, 0],
@@ -124,6 +127,19 @@ test("a driver that is killed while saving leaves the old output, and the next r
   expect(saved()).toEqual({ ...OLD, folders: [expect.stringMatching(/^\.out\.saving/), "out"] });
   expect(await run(SAVE_NEW)).toMatchObject({ code: 0 });
   expect([scratch(), saved()]).toEqual([[], NEW]);
+});
+
+test("a save to a folder that exists is refused, unless it overwrites what a save made", async () => {
+  const { run, saved } = programs();
+  const { stdout } = await run(`${SAVE_OLD}
+    const refused = (error) => console.log(error.message);
+    await numbers.saveAsTextFile("data/out").catch(refused);
+    await numbers.saveAsTextFile("data", { overwrite: true }).catch(refused);`);
+  expect(stdout).toMatch(/out: it already exists.*\n.*data: it holds out/);
+  expect(saved()).toEqual(OLD);
+
+  await run(`await save(sc.textFile("data/out").filter((line) => line > "b").coalesce(1));`);
+  expect(saved()).toEqual({ folders: ["out"], files: ["_SUCCESS", "part-00000 c\nd"] });
 });
 
 test("a save whose worker dies halfway through a part commits one attempt", async () => {

@@ -45,6 +45,11 @@ describe("one partition of 200 MB, in a heap of 64 MB,", () => {
     expect(await runInSmallHeap(`console.log(await ${rdd}.count());`)).toEqual(printing("200000"));
   });
 
+  test("is explained by the supervisor if a callback makes Node abort", async () => {
+    const { code, stderr } = await runInSmallHeap("await lines.map(() => new Array(3e7).fill(0.5)).count();");
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/Node aborted.*\n +Running: textFile → map/)]);
+  });
+
   test("is too much for a callback that holds it whole", async () => {
     const { code, stderr } = await runInSmallHeap("await lines.mapPartitions((all) => [...all]).count();");
     expect([code, stderr]).toEqual([1, expect.stringMatching(/more partitions/)]);
@@ -66,7 +71,7 @@ test("take(1) reads only the start of a large gzip file, and closes it", async (
 });
 
 test.each(["join", "fullOuterJoin"])(
-  "a %s with 99%% of its records on one key is right, by spilling",
+  "a %s with 99 of 100 records on one key is right, by spilling",
   async (join) => {
     const sc = ownContext({ memory: "1MB" });
     const hot = sc.range(0, 100_000, 1, 2).map((n) => [n % 100 === 0 ? n : 0, n]);
