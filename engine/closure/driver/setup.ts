@@ -1,5 +1,6 @@
 // A package is fresh on a worker. This finds what the program did to set it up, so that a worker can do the same.
 import { basename, isAbsolute } from "node:path";
+import { ACTIONS, OPERATORS } from "../../plan/operators";
 import { compareKeys } from "../../records/order";
 import type { Setting, Setup } from "../graph";
 import { packageName } from "../syntax/imports";
@@ -13,8 +14,8 @@ import { knownScripts, scriptSources, type Script } from "./inspector";
 export interface PackageSetup {
   /** In the order in which they ran, with the specifiers that they load. */
   readonly repeats: (Setup & { readonly specifiers: readonly string[] })[];
-  /** Why workers would have the package otherwise than the driver, if they would. */
-  readonly problem: string | undefined;
+  /** The statements that a worker cannot repeat, and what to say of each. */
+  readonly lost: { readonly text: string; explain(): string }[];
 }
 
 interface UsersModule {
@@ -33,6 +34,8 @@ interface Run {
 /** A longer script is a bundled tool, such as the compiler. */
 const LONGEST_MODULE = 500_000;
 
+const RUN_ON_WORKERS = new Set(["perWorker", ...Object.keys(OPERATORS), ...Object.keys(ACTIONS)]);
+
 const modules = new Map<string, UsersModule>();
 
 /** What has set up the package of a module so far. The `settings` travel anyway. */
@@ -49,13 +52,18 @@ export function setupOf(file: string, settings: readonly Setting[]): PackageSetu
     )
     .sort((a, b) => compareKeys(a.time, b.time));
 
-  const lost = steps.find(({ statement, isSure }) => !(isSure && statement.repeat) && !isCarried(statement));
+  const lost = steps.filter(
+    ({ statement, isSure }) => !(isSure && statement.repeat) && !isCarried(statement),
+  );
   return {
     repeats: steps.flatMap(({ module, statement: { repeat, offset }, isSure }) => {
       const path = pathOf(module.script.url);
       return isSure && repeat ? [{ key: `${path} ${offset}`, file: path, ...repeat }] : [];
     }),
-    problem: lost && explain(lost.module, lost.statement),
+    lost: lost.map(({ module, statement }) => ({
+      text: statement.text,
+      explain: () => explain(module, statement),
+    })),
   };
 }
 
@@ -75,7 +83,8 @@ function runsOf(module: UsersModule, position: Position, passed: readonly string
     return offset < reached ? [then({ time: [within ? 2 : 1, order], isSure: true })] : [];
   if (!within) return [then({ time: [0, order], isSure: true })];
 
-  const { name } = within;
+  const { name, call } = within;
+  if (call) return RUN_ON_WORKERS.has(call.callee) ? [] : runsOf(module, call, passed).map(then);
   if (name === undefined || passed.includes(name)) return [];
   return [...modules.values()]
     .filter(({ source }) => source.includes(name))
@@ -92,7 +101,7 @@ function explain({ script, source }: UsersModule, { target, offset }: SetupState
   const before = source.slice(0, offset).split("\n");
   const { file, line } = originalSite(script.url, before.length, before.at(-1)!.length + 1);
   return (
-    `${basename(file)}:${line} sets up the package ${target} under a condition, or with a value that only the ` +
+    `${basename(file)}:${line} sets up the package ${target} under a condition, in a callback, or with a value that only the ` +
     "driver has, so workers cannot do the same. Do it in the function, or once on each worker with `perWorker(() => …)`."
   );
 }

@@ -210,8 +210,11 @@ export class Walk {
     if (this.isCopyingSpares) throw leftBehind();
     this.#setUp.add(module);
     this.modules.add(module);
-    const { repeats, problem } = setupOf(module, settings);
-    this.#checks.push(() => problem);
+    const { repeats, lost } = setupOf(module, settings);
+    // A function that sets the package up as it goes does so on a worker too.
+    const isCopied = (text: string): boolean =>
+      this.graph.nodes.some((node) => node.kind === "function" && node.code.expression.includes(text));
+    this.#checks.push(() => lost.find(({ text }) => !isCopied(text))?.explain());
     for (const { key, file, code, specifiers } of repeats) {
       this.graph.setups.push({ key, file, code });
       this.addModules(file, specifiers);

@@ -1,5 +1,5 @@
 // Finds the statements of a module that set a package up, such as `dayjs.extend(utc)`, and what leads to them.
-import type { AnyNode, BlockStatement, CallExpression, Program } from "acorn";
+import type { AnyNode, BlockStatement, CallExpression, NewExpression, Program } from "acorn";
 import { Imports, specifierIn, type Portable } from "./imports";
 import { chainOf, contains, descendants, isFunction, isNaming, keyName, Tree } from "./tree";
 
@@ -7,12 +7,21 @@ import { chainOf, contains, descendants, isFunction, isNaming, keyName, Tree } f
 export interface Position {
   readonly offset: number;
   /** The function around it, unless it runs while the module loads. */
-  readonly within: { readonly start: number; readonly name: string | undefined } | undefined;
+  readonly within: Enclosure | undefined;
   /** Whether that function or module may pass it by. */
   readonly isConditional: boolean;
 }
 
+export interface Enclosure {
+  readonly start: number;
+  /** What a call of it says: the name of the function, of the method, or of a constructor's class. */
+  readonly name: string | undefined;
+  /** The call that it is written in: as an argument of `callee`, or as the callee itself. */
+  readonly call: (Position & { readonly callee: string }) | undefined;
+}
+
 export interface SetupStatement extends Position {
+  readonly text: string;
   /** The name of the package that it sets up. */
   readonly target: string;
   /** Absent if it uses a value that only the driver has. */
@@ -25,7 +34,7 @@ export interface SetupStatement extends Position {
 const SETS_UP = /^(extend|use|mixin|locale|config|set|(set|update|define)[A-Z]\w*|register\w*)$/;
 
 const ALWAYS_RUNS_ITS_PARTS =
-  /^(Expression|Block|Try|Return)Statement$|^Variable|^(Await|Call|Member)Expression$/;
+  /^(Expression|Block|Try|Return)Statement$|^Variable|^(Await|Call|New|Member)Expression$/;
 
 export class ModuleSetup {
   readonly statements: readonly SetupStatement[];
@@ -40,14 +49,20 @@ export class ModuleSetup {
     this.#nodes = descendants(this.#top);
     const imports = new Imports(this.#tree, locate);
     this.statements = this.#nodes.flatMap((node) => {
-      const setup = setupIn(node, imports);
-      return setup ? [{ ...setup, ...this.#positionOf(node) }] : [];
+      const effect = effectOf(node);
+      const setup = effect && setupIn(effect, imports);
+      return setup
+        ? [{ ...setup, ...this.#positionOf(effect), text: script.slice(effect.start, effect.end) }]
+        : [];
     });
   }
 
   callsOf(name: string): Position[] {
     return this.#nodes
-      .filter((node) => node.type === "CallExpression" && calleeOf(node).name === name)
+      .filter(
+        (node) =>
+          (node.type === "CallExpression" || node.type === "NewExpression") && calleeOf(node).name === name,
+      )
       .map((call) => this.#positionOf(call));
   }
 
@@ -61,22 +76,29 @@ export class ModuleSetup {
     let isConditional = false;
     for (const [, parent] of this.#tree.ancestorsOf(node)) {
       if (parent === this.#top) break;
-      if (isFunction(parent)) {
-        return {
-          offset: node.start,
-          within: { start: parent.start, name: this.#nameOf(parent) },
-          isConditional,
-        };
-      }
+      if (isFunction(parent)) return { offset: node.start, within: this.#enclosureOf(parent), isConditional };
       isConditional ||= !ALWAYS_RUNS_ITS_PARTS.test(parent.type);
     }
     return { offset: node.start, within: undefined, isConditional };
   }
 
-  #nameOf(fn: AnyNode): string | undefined {
-    let named = fn.type === "FunctionDeclaration" ? fn : this.#tree.parentOf(fn)!;
-    if (isNaming(named)) named = this.#tree.parentOf(named)!;
-    return "id" in named && named.id ? keyName(named.id, false) : undefined;
+  #enclosureOf(fn: AnyNode): Enclosure {
+    const parent = this.#tree.parentOf(fn)!;
+    const holder = isNaming(parent) ? this.#tree.parentOf(parent)! : parent;
+    const name = this.#nameOf(fn.type === "FunctionDeclaration" ? fn : holder);
+    if (name !== undefined || holder.type !== "CallExpression")
+      return { start: fn.start, name, call: undefined };
+    const position = this.#positionOf(holder);
+    const isConditional = position.isConditional || holder.callee !== fn;
+    return { start: fn.start, name, call: { ...position, isConditional, callee: calleeOf(holder).name } };
+  }
+
+  #nameOf(holder: AnyNode): string | undefined {
+    if (holder.type === "MethodDefinition" && holder.kind === "constructor") {
+      return this.#nameOf(this.#tree.parentOf(this.#tree.parentOf(holder)!)!);
+    }
+    if ("key" in holder && "computed" in holder) return keyName(holder.key, holder.computed);
+    return "id" in holder && holder.id ? keyName(holder.id, false) : undefined;
   }
 }
 
@@ -89,10 +111,20 @@ function topOf(tree: Tree): Program | BlockStatement {
   return isWrapper && ancestors.at(-2)?.type === "ExpressionStatement" ? block : tree.program;
 }
 
-function setupIn(node: AnyNode, imports: Imports): Omit<SetupStatement, keyof Position> | undefined {
-  const isBareImport = node.type === "ImportDeclaration" && node.specifiers.length === 0;
-  const expression = node.type === "ExpressionStatement" ? node.expression : isBareImport ? node : undefined;
-  if (!expression) return undefined;
+/** What a node evaluates for its effect: a statement, a bare import, or the body of `() => dayjs.extend(utc)`. */
+function effectOf(node: AnyNode): AnyNode | undefined {
+  if (node.type === "ExpressionStatement") return node.expression;
+  if (node.type === "ImportDeclaration") return node.specifiers.length === 0 ? node : undefined;
+  const body = node.type === "ArrowFunctionExpression" && node.params.length === 0 ? node.body : undefined;
+  return body?.type === "CallExpression" && body.arguments.length > 0 && !specifierIn(body)
+    ? body
+    : undefined;
+}
+
+function setupIn(
+  expression: AnyNode,
+  imports: Imports,
+): Omit<SetupStatement, keyof Position | "text"> | undefined {
   const loaded = imports.loadedBy(expression);
   if (loaded) return { target: loaded.packageName!, repeat: loaded, options: [] };
 
@@ -126,7 +158,7 @@ function fillsArgument(expression: AnyNode): boolean {
   return second !== undefined && !/Literal$/.test(first!.type);
 }
 
-function calleeOf({ callee }: CallExpression): { root: AnyNode; name: string } {
+function calleeOf({ callee }: CallExpression | NewExpression): { root: AnyNode; name: string } {
   const { root, path } = chainOf(callee.type === "SequenceExpression" ? callee.expressions.at(-1)! : callee);
   return { root, name: path.at(-1) ?? keyName(root, false) ?? "" };
 }

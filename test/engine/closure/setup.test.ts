@@ -36,11 +36,23 @@ test.each([
     `const use = () => { tally.setUnit("m"); }; tally.setUnit("s"); use(); await show();`,
     "1m",
   ],
+  [
+    "in a method that a constructor calls",
+    `class App { constructor() { this.init(); } init() { tally.setUnit("m"); } } new App(); await show();`,
+    "1m",
+  ],
   ["in a function that has not run", `function use() { tally.setUnit("m"); } await show(); use();`, "1"],
   ["with any value for an option", `if (Date.now()) tally.digits = Math.sqrt(4); await show();`, "1.00"],
   [
     "with a function of the program's",
     `function plugIn() { tally.setUnit("m"); } tally.use(plugIn); await show();`,
+    "1m",
+  ],
+  [
+    "by the callback, which the driver has called too",
+    `function label(n) { tally.setUnit("m".repeat(n)); return String(new tally.Amount(n)); }
+     label(3);
+     console.log(await one.map(label).first());`,
     "1m",
   ],
   [
@@ -64,6 +76,7 @@ test("a package is set up by a function of another file", async () => {
 test.each([
   `const unit = "m".repeat(2); tally.setUnit(unit);`,
   `if (Date.now()) tally.setUnit("m");`,
+  `await Promise.resolve().then(() => tally.setUnit("m"));`,
   `function use(unit) { tally.setUnit(unit); } use("m");`,
 ])("%s cannot be repeated, and is named", async (setup) => {
   const { code, stderr } = await run(`${setup} await show();`);
