@@ -44,7 +44,9 @@ export function labelOfCall(evaluations: readonly Evaluation[]): Label {
   const nodes = evaluations.map(({ node }) => node);
   const entry = summariseCall(nodes[0]!.site!, nodes);
   const detail = entry.dependency === "depends" ? (changeOf(evaluations) ?? causeOf(evaluations)) : undefined;
-  return { ...entry, text: [entry.dependency, detail ?? sidesOf(entry)].filter(Boolean).join(" · ") };
+  return Object.assign(entry, {
+    text: [entry.dependency, detail ?? sidesOf(entry)].filter(Boolean).join(" · "),
+  });
 }
 
 /** Whether an operator's label rests on its inputs or its arguments, and not on its name alone. */

@@ -19,6 +19,11 @@ export class Publisher {
 
   schedule(uris: readonly string[]): void {
     for (const uri of uris) this.stale.add(uri);
+    this.postpone();
+  }
+
+  /** Starts the pause anew, as after an answer that kept the next keystroke waiting. */
+  postpone(): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.publishStale(), PAUSE_MS).unref();
   }

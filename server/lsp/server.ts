@@ -108,11 +108,13 @@ export function startServer(connection: Connection = createConnection(process.st
     publisher.schedule([document.uri]);
   });
 
-  connection.languages.inlayHint.on(({ textDocument, range }) =>
-    withDocument(textDocument.uri, (document) =>
+  connection.languages.inlayHint.on(({ textDocument, range }) => {
+    const answer = withDocument(textDocument.uri, (document) =>
       hints === "off" ? [] : hintsIn(document, range, analyses.evaluations(document), hints),
-    ),
-  );
+    );
+    publisher.postpone();
+    return answer;
+  });
   connection.onHover(({ textDocument, position }) =>
     withDocument(textDocument.uri, (document) =>
       hoverAt(document, position, analyses.of(document), analyses.evaluations(document)),

@@ -3,7 +3,7 @@
 import ts from "typescript";
 import { isLibraryMethod } from "../lineage/names";
 import { nameOfCall, perNode, walk } from "../source/syntax";
-import type { FunctionValue, Value } from "../state/values";
+import { possibilities, type FunctionValue, type Value } from "../state/values";
 import { escape } from "./escape";
 import type { Path } from "./flow";
 import type { Machine } from "./machine";
@@ -28,7 +28,13 @@ export class Unreached {
     this.functions.set(value.declaration, value);
   }
 
-  /** Notes that a function was followed, or that it runs on workers, where no RDD can be used. */
+  /** Notes that the functions among `values` run on workers, where no RDD can be used. */
+  noteShipped(values: readonly Value[]): void {
+    for (const value of values)
+      for (const each of possibilities(value)) if (each.kind === "function") this.noteCall(each.declaration);
+  }
+
+  /** Notes that a function was followed. */
   noteCall(declaration: ts.Node): void {
     this.called.add(declaration);
   }

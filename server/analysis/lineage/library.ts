@@ -24,7 +24,6 @@ import {
   isHeap,
   native,
   natives,
-  possibilities,
   promise,
   UNDEFINED,
   unknown,
@@ -258,8 +257,7 @@ function storageLevelOf(level: Value): StorageLevelName {
 /** Makes a value that travels to workers as a handle. What it is made from is copied, and does not escape. */
 function handle(name: string): Behaviour {
   return (machine, { node, args }) => {
-    for (const value of args.items.flatMap(possibilities))
-      if (value.kind === "function") machine.unreached.noteCall(value.declaration);
+    machine.unreached.noteShipped(args.items);
     return unknown({ hint: DATA, node, path: `stagelight.${name}()`, wraps: args.items, shared: true });
   };
 }

@@ -5,7 +5,6 @@ import { optionsOf } from "../interpreter/merge";
 import { describeUnknown } from "../interpreter/unknowns";
 import { nameOfCall } from "../source/syntax";
 import {
-  possibilities,
   unknown,
   type FunctionValue,
   type Invocation,
@@ -41,13 +40,17 @@ export class Lineage {
   constructor(private readonly machine: Machine) {}
 
   record(
-    details: Pick<RddCall, "kind" | "name" | "inputs" | "output" | "cutAt">,
+    { kind, name, inputs, output, cutAt }: Pick<RddCall, "kind" | "name" | "inputs" | "output" | "cutAt">,
     { node, args }: Invocation,
   ): RddCall {
     const { machine } = this;
     const { rounds, calls: callers, hypothetical } = machine;
     const call = {
-      ...details,
+      kind,
+      name,
+      inputs,
+      output,
+      cutAt,
       node,
       args: args.items,
       rounds,
@@ -56,9 +59,7 @@ export class Lineage {
       facts: machine.flow.facts,
       version: machine.store.version,
     };
-    for (const value of args.items.flatMap(possibilities)) {
-      if (value.kind === "function") machine.unreached.noteCall(value.declaration);
-    }
+    machine.unreached.noteShipped(args.items);
     this.calls.push(call);
     if (this.labelled.has(node)) machine.repeats++;
     else this.labelled.set(node, call);

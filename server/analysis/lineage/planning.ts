@@ -35,14 +35,11 @@ export interface Planned {
 export function plan(machine: Machine, request: Request): Planned {
   const { rule, node, inputs } = request;
   const ways = waysOf(machine, request);
-  if (!ways) return planBlindly(request);
+  if (!ways) return planBlindly(machine, request);
 
   let error: string | undefined;
   const plans = ways.flatMap(({ facts, value: parts }) => {
-    const layouts = inputs.map(({ name }, index) => ({ ...(parts[index] as SymbolicLayout), name }));
-    const call = parts
-      .slice(inputs.length)
-      .reduce<Call<Linear>>((all, settings) => ({ ...all, ...settings }), { inputs: layouts });
+    const call = callOf(inputs, parts);
     return explore(facts, (ask) => {
       machine.step(facts.size + 1);
       try {
@@ -56,10 +53,21 @@ export function plan(machine: Machine, request: Request): Planned {
   });
 
   const possible = plans.filter((each): each is Guarded<Plan<Linear>> => each.value !== undefined);
-  if (possible.length === 0) return { ...planBlindly(request), error };
+  if (possible.length === 0) return { ...planBlindly(machine, request), error };
   const made: Identity = { id: nextId() };
   const cases = possible.map(({ facts, value }) => ({ facts, value: layoutOf(value, made) }));
   return { cases: tidy(cases, machine.hurried ? 1 : undefined), outcomes: possible };
+}
+
+/** `parts` are a layout for each input, then the settings. Spreading them here took a tenth of an analysis. */
+function callOf(inputs: Request["inputs"], parts: readonly (SymbolicLayout | Settings)[]): Call<Linear> {
+  const layouts = inputs.map(({ name }, index) => {
+    const { count, partitioner } = parts[index] as SymbolicLayout;
+    return { name, count, partitioner };
+  });
+  const call: Call<Linear> = { inputs: layouts, by: undefined, count: undefined, flag: undefined };
+  for (const settings of parts.slice(inputs.length)) Object.assign(call, settings);
+  return call;
 }
 
 /** The combinations of the inputs' layouts and the arguments. If they are too many, the layouts are made coarser. */
@@ -83,13 +91,11 @@ function waysOf(
 }
 
 /** For a call that cannot be planned: it is run on inputs of which all is forgotten, only for its flows. */
-function planBlindly({ rule, inputs }: Request): Planned {
+function planBlindly(machine: Machine, { rule, node, inputs }: Request): Planned {
   const count = freshCount("an unknown count", 1);
   const blank = inputs.map(({ name }) => ({ name, count, partitioner: undefined }));
-  const { flows, reason } = rule(
-    { inputs: blank },
-    { ...ARITHMETIC, equal: (a, b) => a === b, less: () => false, customEquals: () => false },
-  );
+  const blind = counting(machine, node, (question) => question === true);
+  const { flows, reason } = rule({ inputs: blank }, blind);
   const unpartitioned = inputs.some(({ rdd }) =>
     rdd.cases.every(({ value }) => !value.partitioner && value.count.key !== "0"),
   );
@@ -104,11 +110,12 @@ function planBlindly({ rule, inputs }: Request): Planned {
   };
 }
 
-const ARITHMETIC = { of: linear, sum: add, product: multiply, describe };
-
 function counting(machine: Machine, node: ts.Node, ask: Oracle): Counting<Linear> {
   return {
-    ...ARITHMETIC,
+    of: linear,
+    sum: add,
+    product: multiply,
+    describe,
     equal: (a, b) => ask(askEqual(a, b)),
     less: (a, b) => ask(askLess(a, b)),
     sameObject: ({ identity: a }: Shape, { identity: b }: Shape) => {

@@ -11,6 +11,11 @@ export interface SyntaxProblem extends Site {
 /** The parsed files that were used last are kept, so that an edit parses only the file that changed. */
 const KEPT_FILES = 500;
 
+const PARSING: ts.CreateSourceFileOptions = {
+  languageVersion: ts.ScriptTarget.Latest,
+  jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
+};
+
 const RESOLUTION: ts.CompilerOptions = {
   module: ts.ModuleKind.Preserve,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
@@ -93,7 +98,7 @@ type Parsed = ts.SourceFile & {
 
 function parseText(file: string, text: string): ts.SourceFile {
   try {
-    return ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
+    return ts.createSourceFile(file, text, PARSING, true);
   } catch (error) {
     if (!isOverBudget(error)) throw error;
     const parseDiagnostics = [{ start: 0, messageText: "The code is nested too deeply to be read." }];

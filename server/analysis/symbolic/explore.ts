@@ -32,12 +32,14 @@ export function combinations<T>(
 ): Guarded<T[]>[] | undefined {
   let ways: Guarded<T[]>[] = [{ facts: given, value: [] }];
   for (const list of lists) {
-    ways = ways.flatMap((way) =>
-      list.flatMap((alternative) => {
+    const longer: Guarded<T[]>[] = [];
+    for (const way of ways) {
+      for (const alternative of list) {
         const facts = conjoin(way.facts, alternative.facts);
-        return facts ? [{ facts, value: [...way.value, alternative.value] }] : [];
-      }),
-    );
+        if (facts) longer.push({ facts, value: [...way.value, alternative.value] });
+      }
+    }
+    ways = longer;
     if (ways.length > limit) return undefined;
   }
   return ways;
