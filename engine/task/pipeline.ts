@@ -61,7 +61,11 @@ function openShuffle(task: Task, node: number, input: number, partition: number)
   return Stream.decoded(task, read(task, batches, "shuffle"), weight);
 }
 
-function* read(task: Task, batches: Iterable<Uint8Array>, from: "shuffle" | "cache"): Generator<unknown[]> {
+function* read(
+  task: Task,
+  batches: Iterable<Uint8Array>,
+  from: "shuffle" | "cache",
+): Generator<unknown[], void> {
   for (const batch of batches) {
     const records = task.codec.decode(batch);
     task.metrics.bytesIn += batch.length;

@@ -81,12 +81,12 @@ export class Spool {
     this.writer.flush();
   }
 
-  *chunks(): Generator<unknown[]> {
+  *chunks(): Generator<unknown[], void> {
     this.flush();
     for (const batch of this.batches) yield this.space.task.codec.decode(batch());
   }
 
-  *records(): Generator<unknown> {
+  *records(): Generator<unknown, void> {
     for (const chunk of this.chunks()) yield* chunk;
   }
 

@@ -6,7 +6,7 @@ import type { Task, UserFunction } from "./task";
 export type Wait = Promise<unknown>;
 
 /** Chunks of records, with a `Wait` wherever async code upstream needs one. */
-export type Feed = Iterable<Iterable<unknown> | Wait>;
+export type Feed = Iterable<Iterable<unknown> | Wait, void>;
 
 /** Work that may have to wait; run it with `yield*`. */
 export type Work<T = void> = Generator<Wait, T, unknown>;
@@ -34,7 +34,7 @@ export class Stream {
     private readonly rows: readonly RowOperator[] = [],
   ) {}
 
-  static decoded(task: Task, chunks: Iterable<unknown[]>, decodedWeight: number): Stream {
+  static decoded(task: Task, chunks: Iterable<unknown[], void>, decodedWeight: number): Stream {
     return new Stream(task, { feed: chunks, mayWait: () => false, decodedWeight });
   }
 
@@ -84,7 +84,7 @@ export class Stream {
   }
 
   /** The records as lazy chunks, each of which must be used up before the next is asked for. */
-  *feed(): Generator<Iterable<unknown> | Wait> {
+  *feed(): Generator<Iterable<unknown> | Wait, void> {
     const loopFor = this.loops((takesSamples) => fusePull(this.task, this.rows, takesSamples));
     const onlyCounts = this.rows.every((row) => row.kind === "count");
     for (const item of this.origin.feed) {
@@ -160,7 +160,7 @@ export async function finish<T>(work: Work<T>): Promise<T> {
 }
 
 /** Made records in chunks that are small enough to die young. */
-export function* inChunks(count: number, recordAt: (index: number) => unknown): Generator<unknown[]> {
+export function* inChunks(count: number, recordAt: (index: number) => unknown): Generator<unknown[], void> {
   for (let start = 0; start < count; start += CHUNK_RECORDS) {
     const chunk = new Array<unknown>(Math.min(CHUNK_RECORDS, count - start));
     for (let offset = 0; offset < chunk.length; offset++) chunk[offset] = recordAt(start + offset);

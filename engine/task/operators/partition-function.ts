@@ -34,7 +34,7 @@ export function mapPartition(
 }
 
 /** A plain iterator cannot wait, so records that come from async code are first set aside. */
-export function* plainIterator(input: Stream, place: Place): Work<Generator<unknown>> {
+export function* plainIterator(input: Stream, place: Place): Work<Generator<unknown, void>> {
   const feed = input.feed();
   input.task.defer(() => feed.return(undefined));
   let first = feed.next();
@@ -92,7 +92,7 @@ export class PartitionCall {
   }
 
   /** One record to a chunk, so that each is dealt with before the user's code goes on. */
-  *asyncOutput(records: AsyncIterable<unknown>): Generator<unknown[] | Wait> {
+  *asyncOutput(records: AsyncIterable<unknown>): Generator<unknown[] | Wait, void> {
     const iterator = records[Symbol.asyncIterator]();
     this.task.defer(() => iterator.return?.());
     for (;;) {
@@ -157,7 +157,7 @@ export class PartitionCall {
 const READ_TWICE =
   "A partition's records can be iterated only once. To go over them again, keep them: const all = [...records].";
 
-function* flatten(chunks: Iterable<Iterable<unknown>>): Generator<unknown> {
+function* flatten(chunks: Iterable<Iterable<unknown>>): Generator<unknown, void> {
   for (const chunk of chunks) for (const record of chunk) yield record;
 }
 

@@ -19,11 +19,12 @@ export function* sortPairs(input: Stream, ascending: boolean, place: Place): Fee
   let values: unknown[] = [];
   let runs: Spool[] = [];
 
-  function takeSorted(): Iterable<Pair[]> {
+  function takeSorted(): Iterable<Pair[], void> {
     const [takenKeys, takenValues, order] = [keys, values, sortedOrder(keys, ascending)];
     [keys, values, gauge.bytes] = [[], [], 0];
     return inChunks(order.length, (at) => [takenKeys[order[at]!], takenValues[order[at]!]]) as Iterable<
-      Pair[]
+      Pair[],
+      void
     >;
   }
 

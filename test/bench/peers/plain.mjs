@@ -37,7 +37,9 @@ const jobs = {
     const links = new Map();
     await eachLine("links.txt", (line) => {
       const [from, to] = line.split(" ").map(Number);
-      links.get(from)?.push(to) ?? links.set(from, [to]);
+      const targets = links.get(from);
+      if (targets) targets.push(to);
+      else links.set(from, [to]);
     });
     let ranks = new Map([...links.keys()].map((page) => [page, 1]));
     for (let round = 0; round < 10; round++) {
