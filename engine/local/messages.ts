@@ -7,6 +7,7 @@ import type { Block, BlockSlice } from "./block";
 import type { SharedPages } from "./page-pool";
 import type { Printed } from "./printing";
 
+/** A worker's first message. */
 export interface WorkerSetup {
   readonly pages: SharedPages;
   /** How many bytes of printed text the driver has yet to write. */

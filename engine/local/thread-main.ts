@@ -1,5 +1,5 @@
 // What a worker thread does, from start to end.
-import { parentPort, workerData } from "node:worker_threads";
+import { parentPort, type MessagePort } from "node:worker_threads";
 import type { Library } from "../closure/contract";
 import { StagelightError } from "../errors";
 import { closeOpenValues, whenValueOpens } from "../shared/per-worker";
@@ -12,10 +12,12 @@ import { ThreadHost } from "./thread-host";
 import { hasLeftovers, NEVER_SETTLES } from "./thread-rules";
 
 export function serveTasks(library: Library): void {
-  const port = parentPort!;
-  const { pages, unprinted, openValues } = workerData as WorkerSetup;
-  const pool = new PagePool(pages);
   const runner = new TaskRunner(library);
+  parentPort!.once("message", (setup: WorkerSetup) => serve(parentPort!, runner, setup));
+}
+
+function serve(port: MessagePort, runner: TaskRunner, { pages, unprinted, openValues }: WorkerSetup): void {
+  const pool = new PagePool(pages);
   let running: { readonly partition: number; readonly followsLeftovers: boolean } | undefined;
 
   function send(message: FromWorker, transfer: ArrayBuffer[] = []): void {

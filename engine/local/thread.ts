@@ -1,14 +1,15 @@
 import { join } from "node:path";
-import { SHARE_ENV, Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import { describeError, reviveError, type PortableError } from "../closure";
 import { StagelightError } from "../errors";
 import type { ClassTable } from "../records/classes";
 import { Inventory, type Bundle } from "../task/delivery";
 import type { TaskFailure } from "../task/program";
 import type { FromWorker, LastWords, LocalTask, TaskEnd, ToWorker, WorkerSetup } from "./messages";
+import { newWorker } from "./new-worker";
 import type { SharedPages } from "./page-pool";
 import { print } from "./printing";
-import { CLOSING_MS, outOfHeap, threadLimits, within } from "./thread-rules";
+import { CLOSING_MS, outOfHeap, within } from "./thread-rules";
 
 export interface ThreadOptions {
   readonly pages: SharedPages;
@@ -43,18 +44,13 @@ export class Thread {
     private readonly options: ThreadOptions,
     private readonly listener: ThreadListener,
   ) {
-    this.worker = new Worker(join(__dirname, "worker.cjs"), {
-      workerData: {
-        pages: options.pages,
-        unprinted: this.unprinted,
-        openValues: this.openValues,
-      } satisfies WorkerSetup,
-      // The user's code arrives compiled, so the driver's loaders would only slow the start.
-      execArgv: [],
-      argv: process.argv.slice(2),
-      env: SHARE_ENV,
-      resourceLimits: threadLimits(options.heapBytes),
-    });
+    this.worker = newWorker(join(__dirname, "worker.cjs"), options.heapBytes);
+    const setup: WorkerSetup = {
+      pages: options.pages,
+      unprinted: this.unprinted,
+      openValues: this.openValues,
+    };
+    this.worker.postMessage(setup);
     this.worker.on("message", (message: FromWorker) => this.receive(message));
     this.worker.on("error", (error: Error) => (this.crash ??= error));
     this.worker.on("exit", () => this.exited());

@@ -1,15 +1,13 @@
 import { createRequire } from "node:module";
 import { hookImport } from "./import-hooks";
-import { findProgram, type Program } from "./program";
+import type { Program } from "./program";
 import { hookRequire } from "./require-hooks";
 
 /** Lets this thread import and require TypeScript. Node must have been started with `nodeFlags`. */
-export function installLoader(): Program {
-  const program = findProgram();
+export function installLoader(program: Program): void {
   // Loaded while source maps are still off, the engine spares Node the parsing of its large one.
   createRequire(program.entry)(program.library.require);
   process.setSourceMapsEnabled(true);
   hookRequire(program);
   hookImport(program);
-  return program;
 }

@@ -31,7 +31,7 @@ export class JobProcess {
   /** Settles once every event is delivered, and no process or scratch folder is left. */
   readonly ended: Promise<Ending>;
 
-  private readonly guard = new Guard();
+  private readonly guard: Guard;
   private readonly scratch = new Set<string>();
   private readonly child: ChildProcess;
   private stopped = false;
@@ -42,6 +42,8 @@ export class JobProcess {
       stdio: ["inherit", "inherit", "inherit", "pipe"],
       detached: HAS_PROCESS_GROUPS,
     });
+    // Second, so that it starts while the job does.
+    this.guard = new Guard();
     this.guard.watch(this.remains);
     const delivered = readLines(this.child.stdio[EVENTS_DESCRIPTOR] as Readable, (line) => {
       const event = JSON.parse(line) as RunEvent;

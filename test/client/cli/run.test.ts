@@ -163,3 +163,20 @@ describe("started by an editor", () => {
     expect(await ended).toMatchObject({ code: 130, stdout: "" });
   });
 });
+
+test.each([
+  ["takes the thread that was started ahead of it", "{}", /^1 /],
+  [
+    "with other options gets a thread with a heap to match",
+    `{ master: "local[1]", memory: "100MB" }`,
+    /^2 968\n/,
+  ],
+])("a Context %s", async (_, options, threadAndHeap) => {
+  const { stagelight } = project({
+    "job.ts": `import threads from "node:worker_threads";
+      import { Context } from "stagelight";
+      const one = new Context(${options}).parallelize([0], 1);
+      console.log(await one.map(() => threads.threadId + " " + threads.resourceLimits.maxOldGenerationSizeMb).first());`,
+  });
+  expect((await stagelight("run", "job.ts")).stdout).toMatch(threadAndHeap);
+});

@@ -1,0 +1,32 @@
+// Node takes longer to start a thread than a small job takes in all, so a launcher may start one ahead of need.
+import { SHARE_ENV, Worker } from "node:worker_threads";
+import { threadLimits } from "./thread-rules";
+
+/** The launcher and the engine are separate bundles, so they meet on the global object. */
+const SPARE = Symbol.for("stagelight.spareWorker");
+const meeting = globalThis as { [SPARE]?: { worker: Worker; file: string; heapBytes: number } };
+
+/** A thread that runs `file`, and does not keep the process alive. */
+export function newWorker(file: string, heapBytes: number): Worker {
+  const spare = meeting[SPARE];
+  delete meeting[SPARE];
+  if (spare?.file === file && spare.heapBytes === heapBytes) return spare.worker;
+  void spare?.worker.terminate();
+
+  const worker = new Worker(file, {
+    // The user's code arrives compiled, so the driver's loaders would only slow the start.
+    execArgv: [],
+    argv: process.argv.slice(2),
+    env: SHARE_ENV,
+    resourceLimits: threadLimits(heapBytes),
+  });
+  worker.unref();
+  return worker;
+}
+
+/** Starts the thread that the next `newWorker` gives, if that asks for the same. */
+export function startSpareWorker(file: string, heapBytes: number): void {
+  const worker = newWorker(file, heapBytes);
+  meeting[SPARE] = { worker, file, heapBytes };
+  worker.once("error", () => delete meeting[SPARE]);
+}
