@@ -31,7 +31,8 @@ final class Graph(sc: SparkContext) {
     message.kind match {
       case "setup" =>
         val engine = message.ints("parcels").headOption.map(get[Parcel])
-        setup = WorkerSetup(message.text("node"), message.text("script"), message.settings("environment"), engine, hadoop)
+        val environment = message.settings("environment")
+        setup = WorkerSetup(message.text("node"), message.text("script"), environment, engine, hadoop)
       case "largeValue" => held(id) = sc.broadcast(message.blobs.head)
       case "parcel" => held(id) = Parcel(sc.broadcast(entriesOf(message)))
       case "rdd" => held(id) = at(message.child("origin"))(defineMirror(message))

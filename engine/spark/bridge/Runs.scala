@@ -75,7 +75,8 @@ final class Runs(sc: SparkContext, graph: Graph, channel: Channel) extends Spark
     }
 
   override def onTaskEnd(event: SparkListenerTaskEnd): Unit = {
-    val ended = Outgoing.of("taskEnded", "task" -> event.taskInfo.taskId, "succeeded" -> (event.reason == spark.Success))
+    val succeeded = event.reason == spark.Success
+    val ended = Outgoing.of("taskEnded", "task" -> event.taskInfo.taskId, "succeeded" -> succeeded)
     channel.send(event.reason match {
       case failure: ExceptionFailure if failure.exception.nonEmpty => TaskFailed.attach(ended, failure.exception.get)
       case _: TaskKilled | spark.Success => ended

@@ -2,7 +2,6 @@ import { Context, HashPartitioner } from "stagelight";
 import { pairs } from "./pairs";
 
 const sc = new Context();
-const r0 = sc.parallelize(pairs(50, 3), 5).cache();
 const r1 = sc.parallelize(pairs(68, 8), 4);
 const r2 = sc.parallelize(pairs(54, 5), 4);
 const r4 = r2.subtractByKey(r1).sample(false, 1, 1).cache();
@@ -13,10 +12,6 @@ const r8 = r4
   .mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000);
 const r9 = r8.reduceByKey((a, b) => (a + b) % 1000, new HashPartitioner(4));
 const r11 = r9.groupByKey(4).mapValues((vs) => vs.reduce((a, b) => a + b, 0) % 1000);
-const r13 = r11
-  .join(r9, new HashPartitioner(4))
-  .mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000)
-  .cache();
 const r14 = r11.union(r8);
 
 const result = await r14.collect();

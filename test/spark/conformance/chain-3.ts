@@ -2,10 +2,8 @@ import { Context, HashPartitioner } from "stagelight";
 import { pairs } from "./pairs";
 
 const sc = new Context();
-const r0 = sc.parallelize(pairs(57, 9), 2);
 const r1 = sc.parallelize(pairs(63, 6), 2);
 const r2 = sc.parallelize(pairs(64, 6), 2);
-const r3 = r0.distinct();
 const r6 = r1
   .groupByKey()
   .mapValues((vs) => vs.reduce((a, b) => a + b, 0) % 1000)

@@ -1,18 +1,13 @@
 import { Context, HashPartitioner } from "stagelight";
 import { pairs } from "./pairs";
 
-const PARTS_5 = 5;
-const hash5 = new HashPartitioner(PARTS_5);
 const PARTS_6 = 2 * 3;
 const hash6 = new HashPartitioner(PARTS_6);
 const sc = new Context();
-const r0 = sc.parallelize(pairs(45, 6), PARTS_5);
-const r1 = sc.parallelize(pairs(49, 3), PARTS_6);
 const r2 = sc.parallelize(pairs(52, 6), PARTS_6);
 const r3 = r2.foldByKey(0, (a, b) => (a + b) % 1000);
 const r4 = r3.mapPartitionsWithIndex((_index, records) => records);
 const r5 = r4.foldByKey(0, (a, b) => (a + b) % 1000, hash6);
-const r6 = r5.sortByKey(false, PARTS_6);
 const r7 = r5.sortByKey();
 const r8 = r4.aggregateByKey(
   0,

@@ -1,11 +1,8 @@
-import { Context, HashPartitioner } from "stagelight";
+import { Context } from "stagelight";
 import { pairs } from "./pairs";
 
 const PARTS_2 = 2 * 1;
-const hash2 = new HashPartitioner(PARTS_2);
 const sc = new Context();
-const r0 = sc.parallelize(pairs(53, 2), PARTS_2);
-const r1 = sc.parallelize(pairs(43, 9), PARTS_2);
 const r2 = sc.parallelize(pairs(64, 4), PARTS_2);
 const r3 = r2.cogroup(r2);
 const r4 = r3.mapValues(([as, bs]) => (as.length * 10 + bs.length) % 1000);

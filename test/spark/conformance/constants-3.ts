@@ -4,8 +4,6 @@ import { pairs } from "./pairs";
 const PARTS_3 = 3;
 const hash3 = new HashPartitioner(PARTS_3);
 const sc = new Context();
-const r0 = sc.parallelize(pairs(41, 1), PARTS_3);
-const r1 = sc.parallelize(pairs(67, 1), PARTS_3);
 const r2 = sc.parallelize(pairs(44, 1), PARTS_3);
 const r3 = r2.reduceByKey((a, b) => (a + b) % 1000);
 const r4 = r3.partitionBy(hash3);

@@ -3,14 +3,11 @@ import { pairs } from "./pairs";
 
 const PARTS_4 = 2 * 2;
 const hash4 = new HashPartitioner(PARTS_4);
-const PARTS_45 = 45;
-const hash45 = new HashPartitioner(PARTS_45);
 const sc = new Context();
 const r0 = sc.parallelize(pairs(62, 1), PARTS_4);
 const r1 = sc.parallelize(pairs(57, 5), PARTS_4);
 const r2 = r1.rightOuterJoin(r0);
 const r3 = r2.mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000);
-const r4 = r3.subtract(r1, PARTS_45);
 const r5 = r3.union(r3);
 const r6 = r5.combineByKey(
   (v) => v,

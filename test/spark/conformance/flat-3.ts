@@ -1,9 +1,8 @@
-import { Context, HashPartitioner } from "stagelight";
+import { Context } from "stagelight";
 import { pairs } from "./pairs";
 
 const sc = new Context();
 const r0 = sc.parallelize(pairs(68, 1), 2);
-const r1 = sc.parallelize(pairs(48, 6), 2);
 const r2 = r0.foldByKey(0, (a, b) => (a + b) % 1000, 2);
 const r3 = r2.distinct(2);
 const r4 = r3.aggregateByKey(
@@ -11,8 +10,6 @@ const r4 = r3.aggregateByKey(
   (a, b) => (a + b) % 1000,
   (a, b) => (a + b) % 1000,
 );
-const r5 = r4.sortBy(([k, v]) => k * 1000 + v, true, 2);
-const r6 = r5.map(([k, v]) => [k, (v + 2) % 1000]);
 const r7 = r4.groupByKey(2);
 const r8 = r7.mapValues((vs) => vs.reduce((a, b) => a + b, 0) % 1000);
 const r9 = r8.cogroup(r8, 2);

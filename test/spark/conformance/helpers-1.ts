@@ -13,12 +13,6 @@ function step5(a: RDD<[number, number]>) {
 function step6(a: RDD<[number, number]>, b: RDD<[number, number]>) {
   return a.union(b);
 }
-function step7(a: RDD<[number, number]>, b: RDD<[number, number]>) {
-  return a.leftOuterJoin(b, new HashPartitioner(4));
-}
-function step8(a: RDD<[number, [number, number | undefined]]>) {
-  return a.mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000);
-}
 function step9(a: RDD<[number, number]>) {
   return a.partitionBy(new HashPartitioner(4));
 }
@@ -30,15 +24,12 @@ function step11(a: RDD<[number, [number[], number[]]]>) {
 }
 
 const sc = new Context();
-const r0 = sc.parallelize(pairs(60, 3), 4);
 const r1 = sc.parallelize(pairs(66, 7), 4);
 const r2 = sc.parallelize(pairs(59, 5), 4);
 const r3 = step3(r2, r1);
 const r4 = step4(r3);
 const r5 = step5(r4);
 const r6 = step6(r3, r5);
-const r7 = step7(r6, r5);
-const r8 = step8(r7);
 const r9 = step9(r6);
 const r10 = step10(r5, r9);
 const r11 = step11(r10);

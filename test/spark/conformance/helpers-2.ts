@@ -1,4 +1,4 @@
-import { Context, HashPartitioner, type RDD } from "stagelight";
+import { Context, type RDD } from "stagelight";
 import { pairs } from "./pairs";
 
 function step3(a: RDD<[number, number]>, b: RDD<[number, number]>) {
@@ -25,8 +25,6 @@ function step8(a: RDD<[number, number]>) {
 }
 
 const sc = new Context();
-const r0 = sc.parallelize(pairs(63, 2), 1);
-const r1 = sc.parallelize(pairs(56, 6), 4);
 const r2 = sc.parallelize(pairs(48, 4), 4);
 const r3 = step3(r2, r2);
 const r4 = step4(r3);

@@ -2,7 +2,6 @@ import { Context, HashPartitioner } from "stagelight";
 import { pairs } from "./pairs";
 
 const sc = new Context();
-const r0 = sc.parallelize(pairs(64, 9), 2);
 const r1 = sc.parallelize(pairs(61, 5), 6);
 const r2 = r1.combineByKey(
   (v) => v,

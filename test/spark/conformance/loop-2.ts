@@ -1,12 +1,9 @@
-import { Context, HashPartitioner } from "stagelight";
+import { Context } from "stagelight";
 import { pairs } from "./pairs";
 
 const sc = new Context();
-const r0 = sc.parallelize(pairs(44, 9), 6);
 const r1 = sc.parallelize(pairs(65, 9), 2);
 const r2 = sc.parallelize(pairs(41, 1), 6);
-const r3 = r2.join(r1);
-const r4 = r3.mapValues(([a, b]) => ((a ?? 7) + (b ?? 11)) % 1000);
 const r5 = r1.foldByKey(0, (a, b) => (a + b) % 1000, 6);
 let state = r5;
 for (let i = 0; i < 2; i++) {
