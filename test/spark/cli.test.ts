@@ -42,7 +42,7 @@ test("the first run compiles the bridge, reports what threads report, and leaves
 
 test("a job is closed to others while it runs, and Ctrl-C leaves nothing of it", async () => {
   const { temp, start } = sparkProject({
-    "job.ts": `${preamble({ "spark.hadoop.store.password": "open-sesame" })}
+    "job.ts": `${preamble({ "spark.hadoop.store.password": "open-sesame", "spark.executorEnv.DB": "open-sesame" })}
       await sc.range(2).foreach(() => {
         console.log("looping");
         for (;;);

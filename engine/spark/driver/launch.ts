@@ -14,8 +14,8 @@ const DEFAULT_START_SECONDS = 120;
 const LEAST_HEAP_MB = 1024;
 /** Spark walks a lineage by recursion. */
 const STACK = "64m";
-/** The settings that Spark itself hides from its pages. They stay off the command line, which all users can read. */
-const SECRET = /secret|password|token|access[.]?key/i;
+/** Settings that may be secrets. They stay off the command line, which all users can read. */
+const SECRET = /secret|password|token|key\b|^spark\.executorEnv\./i;
 
 export interface Launch {
   readonly command: string;
