@@ -63,8 +63,9 @@ test("it is sent once to each worker, and again only after unpersist", async () 
   expect([await use(2), copiesSent()]).toEqual([12, 2]);
 });
 
+/** Shared memory is not copied, and so does not count. */
 function bytesIn(value): number {
-  if (ArrayBuffer.isView(value)) return value.byteLength;
+  if (ArrayBuffer.isView(value)) return value.buffer instanceof SharedArrayBuffer ? 0 : value.byteLength;
   if (typeof value !== "object" || value === null) return 0;
   return Object.values(value).reduce((sum, part) => sum + bytesIn(part), 0);
 }
