@@ -1,9 +1,12 @@
-import { existsSync } from "node:fs";
 import { bundle } from "../bundle.mjs";
 
 /** One copy of the compiler serves the language server and the job loader. */
 export default async function buildTypeScript() {
-  const outfile = "dist/typescript/typescript.cjs";
-  if (existsSync(outfile)) return;
-  await bundle("typescript", outfile, { minify: true, sourcemap: false, external: ["source-map-support"] });
+  await bundle("typescript", "dist/typescript/typescript.cjs", {
+    minify: true,
+    sourcemap: false,
+    external: ["source-map-support"],
+    // Its exports are getters, which would cost the analyser a call at every `ts.isIdentifier`.
+    footer: { js: "module.exports = { ...module.exports };" },
+  });
 }
