@@ -30,14 +30,16 @@ export const groupThenReduce: Check = {
     for (const [node, all] of verdicts) {
       if (all.some((readers) => !readers?.length)) continue;
       const [reader, ...others] = all.flatMap((readers) => readers!);
+      const isOnlyReader = others.every(({ call }) => call.node === reader!.call.node);
       yield {
         node: nameOfCall(node),
         message:
           "groupByKey gathers every value of a key in memory, but only a total of them is used. " +
           "reduceByKey or aggregateByKey adds them up as they come, and shuffles far less.",
-        fix: others.every(({ call }) => call.node === reader!.call.node)
-          ? toReduceByKey(node, reader!)
-          : undefined,
+        fix:
+          isOnlyReader && !program.showsLayoutOf(reader!.call.output)
+            ? toReduceByKey(node, reader!)
+            : undefined,
       };
     }
   },

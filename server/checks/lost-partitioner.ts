@@ -30,7 +30,7 @@ export const lostPartitioner: Check = {
         message:
           `This map keeps its keys but forgets the partitioner, so ${shuffle.call.name} on line ${siteOf(shuffle.call.node).line} ` +
           `shuffles the records again. ${fix ? "mapValues keeps it." : "mapValues keeps it, as does mapPartitions(f, true), which also sees the key."}`,
-        fix,
+        fix: program.showsLayoutOf(call.output) ? undefined : fix,
       };
     }
   },

@@ -28,14 +28,9 @@ export const lostWrite: Check = {
         const write = writeAt(capture);
         return write ? { capture, write } : [];
       });
+      const writes = changes.map(({ write }) => write);
       for (const { capture, write } of changes) {
-        const isCertain =
-          !isMethodsThis(capture) ||
-          surelyLasts(
-            capture,
-            write,
-            changes.map((each) => each.write),
-          );
+        const isCertain = !isMethodsThis(capture) || surelyLasts(capture, write, writes);
         if (!write.memo && isCertain && isLost(capture, write)) yield describe(capture, write);
       }
     }

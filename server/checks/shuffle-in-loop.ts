@@ -40,7 +40,10 @@ export const shuffleInLoop: Check = {
       yield {
         node: nameOfCall(call.node),
         message: `${call.name} shuffles ${named(call.inputs[side]!, written).name} in every round, although it never changes. ${advice}`,
-        fix: call.inputs.length > 1 && written ? partitionOnce(call, side, written, loop.node) : undefined,
+        fix:
+          call.inputs.length > 1 && written && !program.showsLayoutOf(earlier.output)
+            ? partitionOnce(call, side, written, loop.node)
+            : undefined,
       };
     }
   },

@@ -86,7 +86,15 @@ function addAwait(call: ts.CallExpression): Fix {
   const needsParentheses =
     isBase || ts.isNonNullExpression(parent) || (isAccess(parent) && parent.expression === call);
   const edits = needsParentheses
-    ? [insert(call.getStart(), "(await "), insert(call.end, ")")]
+    ? [insert(call.getStart(), `${continuesLineAbove(call) ? ";" : ""}(await `), insert(call.end, ")")]
     : [insert(call.getStart(), "await ")];
   return { title: "Add await", edits };
+}
+
+/** In code without semicolons, a parenthesis at the start of a statement would call what stands before it. */
+function continuesLineAbove(call: ts.Node): boolean {
+  const { pos, parent } = ts.findAncestor(call, ts.isStatement)!;
+  return (
+    pos === call.pos && "statements" in parent && !/[;{:]/.test(call.getSourceFile().text[pos - 1] ?? ";")
+  );
 }

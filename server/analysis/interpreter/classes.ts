@@ -2,6 +2,7 @@ import ts from "typescript";
 import { hasModifier } from "../source/syntax";
 import { Scope } from "../state/scope";
 import {
+  constant,
   isHeap,
   isPrimitive,
   UNDEFINED,
@@ -21,7 +22,6 @@ import { mapOptions } from "./merge";
 import { forEachObject, getProperty } from "./properties";
 import { executeBlock } from "./statements";
 import { annotate } from "./unknowns";
-import { constant } from "../state/values";
 
 export function defineClass(machine: Machine, node: ts.ClassLikeDeclaration, outer: Scope): FunctionValue {
   const heritage = node.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)

@@ -16,10 +16,9 @@ import {
   type Value,
 } from "../state/values";
 import { awaitValue, yieldValue } from "./async";
-import { construct } from "./classes";
+import { construct, defineClass } from "./classes";
 import { call, newFunction } from "./calls";
 import { evaluateChain } from "./chains";
-import { defineClass } from "./classes";
 import { outcomes, type Test } from "./conditions";
 import { escape } from "./escape";
 import { concat, newArray, readVariable, sequenceOf } from "./heap";

@@ -1,5 +1,6 @@
 // Makes one value that stands for several, from different rounds of a loop. Whatever was made at or after
 // id `since` belongs to one round only, and is replaced by something new that could be any of its kind.
+import type ts from "typescript";
 import { carryRdds } from "../lineage/joins";
 import type { Rdd } from "../lineage/rdd";
 import {
@@ -22,7 +23,6 @@ import type { Machine } from "./machine";
 import { anyOf } from "./merge";
 import { lowerBoundOf } from "./operators";
 import { hintOf } from "./unknowns";
-import type ts from "typescript";
 
 /** How deep objects in objects are copied; they may form a cycle. */
 const DEEPEST_COPY = 4;

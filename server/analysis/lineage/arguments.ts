@@ -1,4 +1,5 @@
 // Turns the program's values into what the rules take: counts and partitioners.
+import type ts from "typescript";
 import { ask, outcomes } from "../interpreter/conditions";
 import type { Machine } from "../interpreter/machine";
 import { optionsOf } from "../interpreter/merge";
@@ -10,7 +11,6 @@ import { always, conjoin, NO_FACTS, withFact, type Guarded } from "../symbolic/f
 import { freshCount, fromVariable, isConstant, linear, lowerBound, type Linear } from "../symbolic/linear";
 import type { Shape } from "./layouts";
 import { libraryBase } from "./library";
-import type ts from "typescript";
 
 /** The counts that an argument may be. `undefined` stands for one that is left out. */
 export function countsOf(machine: Machine, argument: Value): Guarded<Linear | undefined>[] {

@@ -10,12 +10,11 @@ import {
   type SourceName,
 } from "../../../engine/plan/operators";
 import { argument } from "../interpreter/calls";
-import { manyLike, newArray, setField } from "../interpreter/heap";
+import { manyLike, newArray, sequenceOf, setField } from "../interpreter/heap";
 import type { Machine } from "../interpreter/machine";
 import { either, mapOptions } from "../interpreter/merge";
 import { binary } from "../interpreter/operators";
 import { getProperty } from "../interpreter/properties";
-import { sequenceOf } from "../interpreter/heap";
 import {
   BOOLEAN,
   constant,

@@ -19,6 +19,8 @@ export interface Argument<T extends Value = Value> {
   readonly value: T;
 }
 
+const SEES_LAYOUT = /^(zip\w*|glom|mapPartitionsWithIndex)$/;
+
 export class Program {
   /** Every evaluation, in the program's order. */
   readonly calls: readonly WrittenCall[];
@@ -56,6 +58,11 @@ export class Program {
     const found = new Set([start]);
     for (const rdd of found) for (const child of this.childrenOf(rdd)) if (passes(child)) found.add(child);
     return found;
+  }
+
+  /** Whether a later step sees where records lie, so that a fix which moves them could change the answer. */
+  showsLayoutOf(rdd: Rdd): boolean {
+    return [...this.descendants(rdd, () => true)].some(({ op }) => SEES_LAYOUT.test(op));
   }
 
   /** What the functions that `call` sends to the workers take along. */

@@ -1,5 +1,5 @@
-import { describe } from "vitest";
-import { itLabels } from "./fixture";
+import { describe, expect, it } from "vitest";
+import { analyseJob, itLabels } from "./fixture";
 
 describe("functions", () => {
   itLabels({
@@ -184,4 +184,15 @@ describe("the library", () => {
       const later = r.distinct()«wide»;
       await later.count()«4»; await later.count()«2»; await r.count()«1»;`,
   });
+});
+
+it("predicts the engine's storage levels", () => {
+  const { graph } = analyseJob(
+    `import { StorageLevel } from "stagelight"; a.cache(); b.persist(); p.persist(StorageLevel.MEMORY_ONLY);`,
+  );
+  expect(graph.nodes.map(({ storage }) => storage)).toEqual([
+    "MEMORY_AND_DISK",
+    "MEMORY_AND_DISK",
+    "MEMORY_ONLY",
+  ]);
 });

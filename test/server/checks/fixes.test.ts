@@ -45,6 +45,7 @@ const FIXES = {
 const REPAIRS = {
   "unawaited-action": [
     [`console.log(⟦⇒await ⟧numbers.count());`, "6"],
+    [`const log = console.log\n⟦numbers.take(1)⇒;(await numbers.take(1))⟧.forEach((x) => log(x))`, "1"],
     [`console.log(⟦numbers.take(2)⇒(await numbers.take(2))⟧.length);`, "2"],
     [
       `const seen = sc.accumulator(0); async function main() { ⟦⇒await ⟧numbers.foreach((x) => seen.add(x)); console.log(seen.value); } await main();`,
@@ -112,6 +113,11 @@ it.each([
     "collect-then-shrink",
     "records that an accumulator counts",
     `const n = sc.accumulator(0); (await numbers.map((x) => n.add(x)).collect())[0];`,
+  ],
+  [
+    "lost-partitioner",
+    "records whose places are seen later",
+    `const same = hashed.map(([k, v]) => [k, v]); same.groupByKey(); same.union(hashed).glom();`,
   ],
   ["unawaited-action", "a function that is not async", `function main() { numbers.count(); } main();`],
 ])("%s offers no fix for %s", (code, _, job) => {

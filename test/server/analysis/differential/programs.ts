@@ -81,7 +81,7 @@ export function generateProgram(seed, wild) {
           "flatMapValues(f)",
           "cache()",
           "map(f)",
-          `mapPartitions(f, ${condition(at)})`,
+          `mapPartitions(f, Boolean(${condition(at)}))`,
         ]),
       () =>
         pick([
@@ -101,7 +101,7 @@ export function generateProgram(seed, wild) {
         pick([
           `union(${known(at)})${chance(0.5) ? ".coalesce(5)" : ".groupByKey(3)"}`,
           `sortByKey(true, ${optional(count(at))})`,
-          `coalesce(${count(at)}, ${condition(at)})`,
+          `coalesce(${count(at)}, Boolean(${condition(at)}))`,
           `intersection(${known(at)})`,
           `groupBy(f, ${optional(by(at))})`,
           `randomSplit([1, 1])[1]`,
