@@ -35,7 +35,7 @@ interface ActiveRun {
   readonly splitsRead: Split[];
   readonly settle: () => void;
   /** Set once it has failed and only waits for its tasks to stop. */
-  failure?: { readonly error: unknown };
+  failure?: { readonly error: Error };
   lastServed: number;
 }
 
@@ -260,7 +260,7 @@ export class Scheduler {
 
   private fail(active: ActiveRun, error: unknown): void {
     if (active.failure) return;
-    active.failure = { error };
+    active.failure = { error: error as Error };
     for (const id of active.tasks) this.workers.stop(id);
   }
 }

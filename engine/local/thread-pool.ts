@@ -35,7 +35,7 @@ export class ThreadPool implements Workers {
   start(task: LocalTask, bundle: Bundle): number {
     const place = this.nextPlace();
     if (!this.threads[place]?.isAlive) this.threads[place] = new Thread(this.options, this.listener);
-    this.threads[place]!.run(task, bundle);
+    this.threads[place].run(task, bundle);
     this.hasLongTasks ||=
       splitsOf(task).reduce((bytes, { start, end }) => bytes + end - start, 0) > LONG_READ_BYTES;
     return place;
