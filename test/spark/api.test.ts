@@ -181,7 +181,7 @@ describe("what tasks share with the driver", () => {
     const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
     onTestFinished(() => write.mockRestore());
     await sc.range(0, 1000, 1, 2).foreach((n) => console.log("%s", n));
-    const lines = write.mock.calls.join("").trim().split("\n");
+    const lines = Buffer.concat(write.mock.calls.flat()).toString().trim().split("\n");
     expect(lines.map(Number).sort((a, b) => a - b)).toEqual(upTo(1000));
   });
 
