@@ -74,6 +74,12 @@ function lockGroupOnFirstFocus(panel: vscode.WebviewPanel): void {
     subscription.dispose();
     const { all } = vscode.window.tabGroups;
     const isAlone = all.some(({ viewColumn, tabs }) => viewColumn === panel.viewColumn && tabs.length === 1);
-    if (isAlone && all.length > 1) void vscode.commands.executeCommand("workbench.action.lockEditorGroup");
+    if (!isAlone || all.length === 1) return;
+    void vscode.commands.executeCommand("workbench.action.lockEditorGroup");
+    // A group closes with its last tab, unless it is the last group.
+    panel.onDidDispose(() => {
+      if (vscode.window.tabGroups.all.length > 1) return;
+      void vscode.commands.executeCommand("workbench.action.unlockEditorGroup");
+    });
   });
 }

@@ -54,7 +54,7 @@ const PICTURES = {
   },
 
   async dag(workbench) {
-    await arrange(workbench, "Light Modern", 1060);
+    await arrange(workbench, "Light Modern", 1140);
     await workbench.showDag("join-copartitioned.ts");
     await workbench.rdd("joined").click();
   },

@@ -10,7 +10,7 @@ const BESIDE = { least: 390, most: 560 };
 /** From this width on, the details stand beside any diagram. */
 const WIDE_PANEL = 960;
 /** The share of the height that the details take below a diagram, and the legend's between them. */
-const BELOW = { share: 0.44, legend: 0.04 };
+const BELOW = { share: 0.48, legend: 0.04 };
 
 export interface Panes {
   readonly details: "beside" | "below";

@@ -15,7 +15,8 @@ export async function run() {
 
 async function tidy(_test, passed) {
   const output = vscode.workspace.textDocuments.find(({ languageId }) => languageId === "stagelight-lineage");
-  if (!passed && output) console.log(`  ✘ The last run's output:\n${output.getText().replace(/^/gm, "      ")}`);
+  if (!passed && output)
+    console.log(`  ✘ The last run's output:\n${output.getText().replace(/^/gm, "      ")}`);
   await vscode.commands.executeCommand("stagelight.cancel");
   await vscode.commands.executeCommand("stagelight.clearRun");
   for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {

@@ -9,6 +9,8 @@ const SOON = { timeout: 5000 };
 
 /** The editor's window as a user sees and works it. All knowledge of the workbench's HTML is here. */
 export class Workbench {
+  #trusted = false;
+
   constructor({ page, close }, workspace) {
     page.setDefaultTimeout(PATIENCE);
     this.page = page;
@@ -128,14 +130,14 @@ export class Workbench {
   }
 
   async trustWorkspace() {
-    await this.page.locator(".explorer-folders-view").waitFor();
-    if (!(await this.restrictedBadge.isVisible())) return;
+    if (this.#trusted) return;
     await this.restrictedBadge.click();
     await this.page
       .getByRole("button", { name: /^Trust\b/ })
       .first()
       .click();
     await this.restrictedBadge.waitFor({ state: "hidden" });
+    this.#trusted = true;
     await this.command("View: Close All Editors");
   }
 
@@ -152,6 +154,7 @@ export class Workbench {
       console.log(`      The window at that moment: ${picture}`);
     }
     await this.command("Notifications: Clear All Notifications");
+    await this.command("Stagelight: Clear Run Results");
     if (await this.bottomPanel.isVisible()) await this.command("View: Toggle Panel Visibility");
     if (await this.page.locator(".tab.dirty").count()) await this.command("File: Save All Files");
     await this.command("View: Close All Editors");

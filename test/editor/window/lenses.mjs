@@ -31,6 +31,13 @@ export default {
     assert.match(output, /^joined 10$/m);
   },
 
+  async "a line with several calls shows all of its labels and counts"(workbench) {
+    await workbench.trustWorkspace();
+    await workbench.open("wasteful.ts");
+    await workbench.runJob("wasteful.ts");
+    await shows(() => workbench.code(), /wide · 7 records · .* shuffled.*narrow · 7 records/);
+  },
+
   async "the status bar shows progress, and a click on it cancels"(workbench) {
     await workbench.trustWorkspace();
     await workbench.open("endless.ts");
@@ -46,7 +53,7 @@ export default {
     await workbench.trustWorkspace();
     await workbench.open("two-actions.ts");
     await workbench.titleButton("Run File").click();
-    await shows(() => workbench.output(), /✔ sum at two-actions\.ts:11 took .*: 10$/m);
+    await shows(() => workbench.output(), /✔ sum at two-actions\.ts:11 took .*: 10$[^]*✔ Done in/m);
   },
 };
 

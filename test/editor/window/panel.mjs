@@ -56,7 +56,7 @@ export default {
 
   async "the panel follows the active job, and each keeps to its own run"(workbench) {
     await showDag(workbench, "join.ts");
-    await workbench.lens("Run Job").click();
+    await workbench.runJob("join.ts");
     await shows(() => workbench.rdd("copies").textContent(), /10 records/);
 
     await workbench.open("skewed.ts");
