@@ -1,4 +1,4 @@
-// How the panel's work grows with the size of a graph and of a run: `npx tsx test/bench/panel.mjs`.
+// How the panel's work grows with the size of a graph and of a run.
 // Figures are the CPU time of the page's main thread, layout and painting included.
 import { webviewPage } from "../../client/webview/page.ts";
 import { launch, openPanel } from "../browser/panel.mjs";

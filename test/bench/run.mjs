@@ -14,7 +14,7 @@ if (!process.env.SPARK_HOME)
   console.log(`SPARK_HOME is not set, so Spark is left out, with ${WITH_SPARK.join(" and ")}.`);
 
 for (const name of named.length > 0 ? named : process.env.SPARK_HOME ? all : EVERYDAY) {
-  execFileSync(process.execPath, [fileURLToPath(new URL(`${name}.mjs`, import.meta.url))], {
-    stdio: "inherit",
-  });
+  // Some build their input with the tests' TypeScript.
+  const script = fileURLToPath(new URL(`${name}.mjs`, import.meta.url));
+  execFileSync(process.execPath, ["--import=tsx", script], { stdio: "inherit" });
 }
