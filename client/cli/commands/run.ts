@@ -38,9 +38,13 @@ export async function run(file: string, args: readonly string[], options: RunOpt
   const job = new JobProcess({
     entry,
     args,
-    inspect: options.inspect ?? false,
     env: overridesOf(options),
-    settings: { until, showsProgress, wantsFacts: Boolean(editor ?? options.report) },
+    settings: {
+      until,
+      showsProgress,
+      inspect: options.inspect ?? false,
+      wantsFacts: Boolean(editor ?? options.report),
+    },
     observe,
   });
   relaySignals(job);

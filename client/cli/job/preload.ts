@@ -5,10 +5,12 @@ import { SETTINGS_VARIABLE, type JobSettings } from "./settings";
 import { connectToSupervisor } from "./supervised";
 import { warmUp } from "./warm-up";
 
-const settings = process.env[SETTINGS_VARIABLE];
+const given = process.env[SETTINGS_VARIABLE];
+const settings = given === undefined ? undefined : (JSON.parse(given) as JobSettings);
 delete process.env[SETTINGS_VARIABLE];
 
 const program = findProgram();
-if (settings) warmUp(program);
+// A thread that starts before the debugger attaches would not wait for its breakpoints.
+if (settings && !settings.inspect) warmUp(program);
 installLoader(program);
-if (settings) connectToSupervisor(JSON.parse(settings) as JobSettings, program);
+if (settings) connectToSupervisor(settings, program);

@@ -8,6 +8,8 @@ export const SETTINGS_VARIABLE = "STAGELIGHT_RUN";
 export const EVENTS_DESCRIPTOR = 3;
 
 export interface JobSettings {
+  /** Whether the job waits for a debugger. */
+  readonly inspect: boolean;
   /** The action after which the program is stopped. */
   readonly until?: Site;
   /** Whether the supervisor draws progress bars on the terminal. */

@@ -13,7 +13,6 @@ const GRACE_MILLISECONDS = 400;
 export interface Launch {
   readonly entry: string;
   readonly args: readonly string[];
-  readonly inspect: boolean;
   readonly env: NodeJS.ProcessEnv;
   readonly settings: JobSettings;
   readonly observe: (event: RunEvent) => void;
@@ -36,8 +35,8 @@ export class JobProcess {
   private readonly child: ChildProcess;
   private stopped = false;
 
-  constructor({ entry, args, inspect, env, settings, observe }: Launch) {
-    this.child = spawn(process.execPath, [...nodeFlags(inspect), entry, ...args], {
+  constructor({ entry, args, env, settings, observe }: Launch) {
+    this.child = spawn(process.execPath, [...nodeFlags(settings.inspect), entry, ...args], {
       env: { ...process.env, ...env, [SETTINGS_VARIABLE]: JSON.stringify(settings) },
       stdio: ["inherit", "inherit", "inherit", "pipe"],
       detached: HAS_PROCESS_GROUPS,

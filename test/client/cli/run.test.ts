@@ -1,6 +1,7 @@
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { printing, project } from "./project";
+import { printing, project, watch } from "./project";
 
 const WORDS = `import { Context } from "stagelight";
 const sc = new Context({ master: "local[1]", memory: "64MB" });
@@ -161,6 +162,18 @@ describe("started by an editor", () => {
     await warned(/Debugger listening on ws:\/\/127\.0\.0\.1:\d+/);
     child.send("cancel");
     expect(await ended).toMatchObject({ code: 130, stdout: "" });
+  });
+
+  test("--inspect starts no thread ahead of the debugger, which could not hold it for breakpoints", async () => {
+    const { printed, warned } = project({
+      "job.ts": `import { Worker } from "node:worker_threads";
+        console.log("thread " + new Worker("", { eval: true }).threadId);`,
+    }).start(["run", "job.ts", "--inspect"]);
+    const [address] = await warned(/ws:\S+(?=\n)/);
+    const attach = `const socket = new WebSocket(process.argv[1]);
+      socket.onopen = () => socket.send('{ "id": 1, "method": "Runtime.runIfWaitingForDebugger" }');`;
+    watch(spawn(process.execPath, ["--experimental-websocket", "-e", attach, address]));
+    expect((await printed(/thread (\d+)/))[1]).toBe("1");
   });
 });
 
