@@ -1,6 +1,6 @@
 // Compiles one function inside another whose parameters are its variables. V8 treats a parameter that
 // nothing assigns as a constant, so the function runs as fast as it did where it was written.
-import { compileFunction } from "node:vm";
+import { runInThisContext } from "node:vm";
 import { ACCESSORS, accessorSource, type Code } from "../graph";
 import { nameOf, type AnyFunction } from "../values";
 
@@ -24,8 +24,10 @@ export function compile({ code, name, values, exposed, self }: Compilation): {
     ...exposed.map((variable) => accessorSource(variable, variable)),
   ];
   const epilogue = code.sourceMapUrl ? `\n//# sourceMappingURL=${code.sourceMapUrl}` : "";
-  const body = `${prologue.join(" ")} return (${code.expression}\n);${epilogue}`;
-  const enclosing = compileFunction(body, [ACCESSORS, ...values.keys()], { filename: code.filename });
+  const parameters = [ACCESSORS, ...values.keys()].join(", ");
+  const source = `(function (${parameters}) { ${prologue.join(" ")} return (${code.expression}\n); })${epilogue}`;
+  // A debugger holds a script until its breakpoints are set. What `compileFunction` makes, it cannot hold.
+  const enclosing = runInThisContext(source, { filename: code.filename }) as AnyFunction;
   const accessors: Accessors = new Map();
   const fn = enclosing.call(self, accessors, ...values.values()) as AnyFunction;
   if (nameOf(fn) !== name) Object.defineProperty(fn, "name", { value: name, configurable: true });
