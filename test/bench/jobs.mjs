@@ -1,5 +1,5 @@
 // Six jobs on Stagelight, on one thread of plain Node, and on Scala Spark.
-import { geometricMean, inTurn, medianOf, printTable } from "./measure.mjs";
+import { geometricMean, inTurn, median, medianOf, printTable } from "./measure.mjs";
 import { checkAnswers, JOBS, onPlainNode, onSpark, onStagelight } from "./systems.mjs";
 
 const peers = { plain: onPlainNode, ...(process.env.SPARK_HOME && { spark: onSpark }) };
@@ -12,7 +12,8 @@ for (const job of JOBS) {
   for (const [name, runs] of Object.entries(results)) {
     row[`${name} s`] = medianOf(runs);
     row[`${name} MB`] = medianOf(runs, "megabytes");
-    if (name in peers) row[`x ${name}`] = medianOf(runs) / row["stagelight s"];
+    const ratios = runs.map(({ seconds }, round) => seconds / results.stagelight[round].seconds);
+    if (name in peers) row[`x ${name}`] = median(ratios);
   }
 }
 const ratios = Object.keys(peers).map((name) => `x ${name}`);
