@@ -114,6 +114,15 @@ describe("before a run", () => {
     await textOf('[role="tab"][aria-selected="true"]').toBe("Stages");
   });
 
+  test("keys that come faster than frames all count", async () => {
+    await show(wordCount());
+    await page.getByRole("listbox").evaluate((diagram) => {
+      for (const key of ["Home", "ArrowDown", "Enter"])
+        diagram.dispatchEvent(new KeyboardEvent("keydown", { key }));
+    });
+    expect(await lastSent()).toEqual({ type: "reveal", site: site(2), focus: true });
+  });
+
   test("10,000 chained maps open, and only those in sight are drawn", async () => {
     const lineage = new Lineage();
     let last = lineage.add(1, "range");

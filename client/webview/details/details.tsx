@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { stepThrough } from "../model/navigation";
 import type { Scene, Tab } from "../model/session";
 import { usePanel } from "../shell/context";
 import { Icon } from "../shell/icons";
@@ -16,7 +17,6 @@ const TABS: Record<Tab, { name: string; promise?: string }> = {
   result: { name: "Result", promise: "its result" },
   findings: { name: "Findings", promise: "which lines, if any, slow it down" },
 };
-const KEY_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 export function Details({ scene, open }: { scene: Scene; open: boolean }): JSX.Element {
   const { session, host } = usePanel();
@@ -24,9 +24,8 @@ export function Details({ scene, open }: { scene: Scene; open: boolean }): JSX.E
   const problems = session.observation ? countProblems(session.observation) : 0;
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    const step = KEY_STEPS[event.key];
-    if (!step) return;
-    const next = tabs.at((tabs.indexOf(session.tab) + step) % tabs.length)!;
+    const next = stepThrough(tabs, session.tab, event.key);
+    if (next === session.tab) return;
     session.showTab(next);
     document.getElementById(`tab-${next}`)!.focus();
   };

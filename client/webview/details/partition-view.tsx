@@ -4,6 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import type { Flow, LineageNode } from "../../../engine/plan/graph";
 import type { Run } from "../../run/run";
 import { fitText } from "../diagram/text";
+import { stepThrough } from "../model/navigation";
 import {
   boxCentre,
   boxesThatFit,
@@ -53,6 +54,9 @@ export function PartitionView({ node, parents, run }: PartitionViewProps): JSX.E
         height={height}
         role="img"
         aria-label={`How the partitions of ${titleOf(node)} are made`}
+        tabindex={keys.length > 0 ? 0 : undefined}
+        onKeyDown={({ key }) => follow(stepThrough([undefined, ...keys], followed, key))}
+        onBlur={() => follow(undefined)}
       >
         {arrows.map((arrow, index) => (
           <FlowArrow key={index} {...arrow} />

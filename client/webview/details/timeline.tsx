@@ -64,6 +64,7 @@ export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay 
                 <title>{describeBar(bar, observation)}</title>
               </rect>
             ))}
+            <path class="seams" d={seamsOf(bars, pitch / 2)} stroke-width={pitch * 0.75} />
           </g>
         ))}
       </svg>
@@ -74,6 +75,11 @@ export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay 
           </li>
         ))}
         {names.length > MOST_NAMED_STAGES && <li>…</li>}
+        {lanes.some(({ bars }) => bars.some((bar) => bar.tasks > 1)) && (
+          <li>
+            <span class="swatch short" /> Short tasks
+          </li>
+        )}
         {stages.some((stage) => stage.failed > 0) && (
           <li>
             <span class="swatch failed" /> Failed attempt
@@ -83,6 +89,14 @@ export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay 
       <figcaption>{summary}</figcaption>
     </figure>
   );
+}
+
+/** A dashed line over each run of short tasks, which would otherwise look like one long task. */
+function seamsOf(bars: readonly Bar[], y: number): string {
+  return bars
+    .filter(({ tasks }) => tasks > 1)
+    .map(({ left, right }) => `M${Math.round(left) + 2} ${y}H${Math.max(Math.round(left) + 2, right - 2)}`)
+    .join("");
 }
 
 function describeBar({ task, tasks }: Bar, observation: Observation): string {

@@ -13,7 +13,6 @@ export class Camera {
   moved = false;
   private bounds: Box = { x: 0, y: 0, width: 0, height: 0 };
   private readonly behaviour = zoom<HTMLElement, unknown>()
-    .scaleExtent([LEAST_SCALE, MOST_SCALE])
     .clickDistance(4)
     .wheelDelta(({ deltaY }: WheelEvent) => -Math.sign(deltaY) * Math.min(Math.abs(deltaY) / 60, 0.25))
     .filter((event: MouseEvent) => (event.type === "wheel" ? event.ctrlKey || event.metaKey : !event.button))
@@ -35,6 +34,7 @@ export class Camera {
   track(bounds: Box): void {
     const fitted = this.showsFullWidth();
     this.bounds = bounds;
+    this.limitZoom();
     if (fitted && !this.moved && !this.showsFullWidth()) this.frame();
     else this.moveTo(this.keepInSight(zoomTransform(this.element)));
   }
@@ -48,7 +48,8 @@ export class Camera {
 
   fit(): void {
     const { across, down } = this.scalesThatFit();
-    this.place(Math.max(LEAST_SCALE, Math.min(across, down)));
+    this.limitZoom();
+    this.place(Math.min(across, down));
     this.moved = true;
   }
 
@@ -74,13 +75,20 @@ export class Camera {
     this.moveTo(transform.translate(right / transform.k, down / transform.k));
   }
 
+  /** However large the diagram is, one can zoom out until all of it shows. */
+  private limitZoom(): void {
+    const { across, down } = this.scalesThatFit();
+    this.behaviour.scaleExtent([Math.min(LEAST_SCALE, across, down), MOST_SCALE]);
+  }
+
   private showsFullWidth(): boolean {
     const [transform, { x, width }] = [zoomTransform(this.element), this.bounds];
     return transform.applyX(x) >= 0 && transform.applyX(x + width) <= this.element.clientWidth;
   }
 
   private scalesThatFit(): { across: number; down: number } {
-    const scale = (room: number, length: number): number => Math.min(1, (room - 2 * MARGIN) / length);
+    const scale = (room: number, length: number): number =>
+      Math.min(1, Math.max(1, room - 2 * MARGIN) / length);
     const { element, bounds } = this;
     return {
       across: scale(element.clientWidth, bounds.width),

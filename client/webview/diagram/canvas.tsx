@@ -1,6 +1,6 @@
 import { zoomIdentity } from "d3-zoom";
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Card } from "../model/diagram";
 import { grow } from "../model/geometry";
 import { neighbour } from "../model/navigation";
@@ -44,6 +44,14 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
   useLayoutEffect(refit, [width]);
   useLayoutEffect(() => (session.hasSelection && session.detailsOpen ? undefined : refit()), [height]);
   useLayoutEffect(showSelected, [selectedBox.card.key, view.key, session.hasSelection, width, height]);
+  // The editor gives the focus to the page, not to a control, and the arrow keys should work at once.
+  useEffect(() => {
+    const takeFocus = (): void => {
+      if (document.activeElement === document.body) viewport.current!.focus();
+    };
+    window.addEventListener("focus", takeFocus);
+    return (): void => window.removeEventListener("focus", takeFocus);
+  }, []);
 
   const choose = (card: Card, focus: boolean): void => {
     const { site } = card.step.summary;
@@ -55,9 +63,11 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
     choose(card, false);
     session.showTab("partitions");
   };
+  // A key may come before the one before it has been drawn.
+  const latest = (): Scene => session.scene() ?? scene;
   const commands: Record<string, () => void> = {
-    Enter: () => choose(selected, true),
-    " ": () => session.toggleFold(selected.group),
+    Enter: () => choose(latest().selected, true),
+    " ": () => session.toggleFold(latest().selected.group),
     "+": () => camera.current!.zoomBy(ZOOM_STEP),
     "=": () => camera.current!.zoomBy(ZOOM_STEP),
     "-": () => camera.current!.zoomBy(1 / ZOOM_STEP),
@@ -66,7 +76,7 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const pan = event.shiftKey && PAN_KEYS[event.key];
-    const next = neighbour(layout, selected, event.key);
+    const next = neighbour(latest().layout, latest().selected, event.key);
     if (pan) camera.current!.pan(...pan);
     else if (next) choose(next, false);
     else if (commands[event.key]) commands[event.key]!();

@@ -34,3 +34,9 @@ export function neighbour({ cards, routes, boxOf }: Layout, card: Card, key: str
       return undefined;
   }
 }
+
+/** The item that ← or → leads to, going round at the ends. Any other key stays where it is. */
+export function stepThrough<T>(items: readonly T[], item: T, key: string): T {
+  const step = key === "ArrowLeft" ? -1 : key === "ArrowRight" ? 1 : 0;
+  return items.at((items.indexOf(item) + step) % items.length) as T;
+}
