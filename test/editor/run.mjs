@@ -16,6 +16,9 @@ import restricted from "./window/restricted.mjs";
 import lenses from "./window/lenses.mjs";
 import diagnostics from "./window/diagnostics.mjs";
 import lifetime from "./window/lifetime.mjs";
+import keyboard from "./window/keyboard.mjs";
+import large from "./window/large.mjs";
+import markup from "./window/markup.mjs";
 import panel from "./window/panel.mjs";
 
 const SESSIONS = { api: testThroughApi, window: testThroughWindow };
@@ -67,7 +70,7 @@ async function testThroughWindow(sandbox) {
   const workbench = new Workbench(await openWindow(sandbox), sandbox.workspace);
   try {
     return await runSuite(
-      { ...restricted, ...lenses, ...panel, ...diagnostics, ...lifetime },
+      { ...restricted, ...lenses, ...panel, ...markup, ...keyboard, ...large, ...diagnostics, ...lifetime },
       { filter, context: workbench, after: (name, passed) => workbench.tidy(name, passed) },
     );
   } finally {

@@ -24,7 +24,7 @@ export async function openWindow(
     installInCodeServer(VSIX, sandbox.root, flags);
     const { page, open, close } = await startCodeServer(sandbox.root, flags, { size, scale });
     await open(sandbox.workspace).catch((error) => close().then(() => Promise.reject(error)));
-    return { page, close };
+    return { page, close, trusted };
   }
 
   const executablePath = await download();
@@ -39,7 +39,7 @@ export async function openWindow(
   const app = await _electron.launch({ executablePath, args: [...args, sandbox.workspace] });
   const page = await app.firstWindow();
   await page.setViewportSize(size);
-  return { page, close: () => app.close() };
+  return { page, close: () => app.close(), trusted };
 }
 
 function download() {

@@ -12,6 +12,7 @@ const SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
+  "editor.suggestOnTriggerCharacters": false,
   "extensions.autoCheckUpdates": false,
   "extensions.autoUpdate": false,
   "extensions.ignoreRecommendations": true,

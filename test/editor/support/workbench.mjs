@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { REPOSITORY } from "./sandbox.mjs";
 import { eventually, PATIENCE } from "./suite.mjs";
@@ -9,17 +10,23 @@ const SOON = { timeout: 5000 };
 
 /** The editor's window as a user sees and works it. All knowledge of the workbench's HTML is here. */
 export class Workbench {
-  #trusted = false;
+  #trusted;
 
-  constructor({ page, close }, workspace) {
+  constructor({ page, close, trusted }, workspace) {
+    this.#trusted = trusted;
     page.setDefaultTimeout(PATIENCE);
     this.page = page;
     this.quit = close;
     this.workspace = workspace;
     this.panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
     this.stages = this.panel.locator(".stage");
+    this.summary = this.panel.locator(".summary");
+    this.diagram = this.panel.getByRole("listbox");
+    this.details = this.panel.getByRole("tabpanel");
+    this.cards = this.panel.locator(".card");
     this.selectedRdd = this.panel.locator(".card[aria-selected=true]");
     this.status = page.locator('.statusbar-item[id$="stagelight.run"]');
+    this.position = page.locator('.statusbar-item[id="status.editor.selection"]');
     this.restrictedBadge = page.locator('.statusbar-item[id="status.workspaceTrust"]');
     this.shuffleMarks = page.locator(`${CODE} .view-overlays [class*="TextEditorDecorationType"]`);
     this.picker = page.locator(".quick-input-widget");
@@ -54,6 +61,7 @@ export class Workbench {
 
   /** Opens a file, and its DAG from the lens. */
   async showDag(file) {
+    await this.trustWorkspace();
     await this.open(file);
     await this.lens("Show DAG").click();
     await this.tab(`DAG: ${file}`).waitFor();
@@ -63,6 +71,42 @@ export class Workbench {
   async runJob(file) {
     await this.lens("Run Job").click();
     await shows(() => this.status.innerText(), new RegExp(`${file}: done in`));
+  }
+
+  async expectStages(count) {
+    await shows(() => this.summary.innerText(), new RegExp(`^${count} stages`));
+    await expectCount(this.stages, count);
+  }
+
+  /** Clicks one of the panel's export buttons, and gives the text of the file that it saves. */
+  async exportAs(format, file) {
+    await this.panel.getByRole("button", { name: `Export as ${format}` }).click();
+    await this.acceptSaveDialog(file);
+    return this.saved(file);
+  }
+
+  saved(file) {
+    return eventually(() => {
+      const text = readFileSync(path.join(this.workspace, file), "utf8");
+      assert.ok(text);
+      return text;
+    });
+  }
+
+  /** The name of the panel's control that has the focus; nothing while the focus is outside the panel. */
+  focusInPanel() {
+    return this.panel.locator("body").evaluate(({ ownerDocument: page }) => {
+      const { activeElement: control } = page;
+      return page.hasFocus() ? (control.getAttribute("aria-label") ?? control.textContent) : "";
+    });
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  detailsTab(name) {
+    return this.panel.getByRole("tab", { name });
   }
 
   tab(title) {
@@ -84,7 +128,7 @@ export class Workbench {
   /** The status bar tells it only while the code has the focus. */
   async cursor() {
     await this.command("View: Focus First Editor Group");
-    return this.page.locator('.statusbar-item[id="status.editor.selection"]').innerText();
+    return this.position.innerText();
   }
 
   notification(text) {
@@ -120,8 +164,9 @@ export class Workbench {
   }
 
   async acceptSaveDialog(name) {
-    await shows(() => this.picker.locator(".quick-input-box input").inputValue(), new RegExp(`${name}$`));
-    await this.picker.getByRole("button", { name: "OK" }).click();
+    const offered = this.picker.locator(".quick-input-box input");
+    await eventually(async () => assert.equal(path.basename(await offered.inputValue()), name));
+    await this.press("Enter");
   }
 
   async hideExplorer() {
@@ -185,4 +230,8 @@ export class Workbench {
 /** Waits until the text that `read` gives matches. */
 export function shows(read, pattern) {
   return eventually(async () => assert.match(await read(), pattern));
+}
+
+export function expectCount(elements, count) {
+  return eventually(async () => assert.equal(await elements.count(), count));
 }
