@@ -49,6 +49,11 @@ export class ShuffleContents {
   readonly written = new Map<number, ShuffleFacts>();
   private readonly counted = new Set<number>();
 
+  /** How many partitions of the parent have been written. */
+  get writers(): number {
+    return this.counted.size;
+  }
+
   get totalBytes(): number {
     return sum(this.bytes);
   }

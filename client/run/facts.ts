@@ -16,6 +16,8 @@ export interface Facts {
   readonly partial: boolean;
   /** `null` if nothing was shuffled. */
   readonly shuffledBytes: number | null;
+  /** Whether `shuffledBytes` is only a lower bound, because a shuffle was not written to its end. */
+  readonly partlyShuffled: boolean;
   readonly samples: readonly RecordSample[];
 }
 
@@ -26,7 +28,7 @@ export interface SiteFacts extends Facts {
   readonly evaluations: number;
   /** How many of them had a wide input. */
   readonly wideEvaluations: number;
-  /** What happened: `depends` only if the evaluations differed. A source has none. */
+  /** What happened: `depends` only if the evaluations differed. A source has none, unless it is `Context.union`. */
   readonly label: Dependency | null;
   readonly reason: string;
 }
@@ -44,6 +46,7 @@ export function factsOf(run: Run, nodes: readonly LineageNode[]): Facts {
     records: contents.length > 0 ? sum(contents.map((each) => each.records)) : null,
     partial: nodes.some((node) => (run.contents.get(node.id)?.wholePartitions ?? 0) < (node.partitions ?? 1)),
     shuffledBytes: shuffles.length > 0 ? sum(shuffles.map((shuffle) => shuffle.totalBytes)) : null,
+    partlyShuffled: !nodes.every((node) => run.hasAllShuffles(node)),
     samples: [...(contents[0]?.partitions ?? [])]
       .filter(([, partition]) => partition.samples.length > 0)
       .sort(([a], [b]) => a - b)
@@ -57,10 +60,15 @@ export function describeRecords({ records, partial }: Facts): string | undefined
   return records === null ? undefined : `${partial ? "≥ " : ""}${countOf(records, "record")}`;
 }
 
+/** `34 MB`, or `≥ 128 B`; nothing if none were shuffled. */
+export function describeShuffled({ shuffledBytes, partlyShuffled }: Facts): string | undefined {
+  return shuffledBytes === null ? undefined : `${partlyShuffled ? "≥ " : ""}${formatBytes(shuffledBytes)}`;
+}
+
 /** `1.2M records · 34 MB shuffled`; empty if the call did no work. */
 export function describeFacts(facts: Facts): string {
-  const shuffled = facts.shuffledBytes === null ? undefined : `${formatBytes(facts.shuffledBytes)} shuffled`;
-  return [describeRecords(facts), shuffled].filter(Boolean).join(" · ");
+  const shuffled = describeShuffled(facts);
+  return [describeRecords(facts), shuffled && `${shuffled} shuffled`].filter(Boolean).join(" · ");
 }
 
 function siteFacts(run: Run, site: Site, nodes: readonly LineageNode[]): SiteFacts {
@@ -72,7 +80,7 @@ function siteFacts(run: Run, site: Site, nodes: readonly LineageNode[]): SiteFac
     op: first.op,
     evaluations: nodes.length,
     wideEvaluations: wide,
-    label: first.kind === "transformation" ? label : null,
+    label: first.inputs.length > 0 ? label : null,
     reason: label === "depends" ? `It was wide in ${wide} of ${nodes.length} evaluations.` : first.reason,
     ...factsOf(run, nodes),
   };

@@ -1,8 +1,10 @@
 // Why a run was slow, and which line to look at. A false alarm is worse than a miss, so each finding
 // has a floor under which it stays quiet.
 import { siteKey, type LineageNode, type Site } from "../../engine/plan/graph";
+import { loneTaskAdvice, skewAdvice, spillAdvice, tinyTasksAdvice } from "./advice";
 import { addEach } from "./contents";
 import { countOf, formatBytes, formatCount, formatDuration, formatShare } from "./format";
+import { countSetterOf, originOf, shuffleReadersOf } from "./origins";
 import type { Run } from "./run";
 import { durationOf, largest, sum, type StageState } from "./state";
 
@@ -24,8 +26,6 @@ export interface Finding {
   /** The call to look at, and the id that its RDD had in the run. */
   readonly site: Site;
   readonly node: number;
-  /** The id of the stage that suffered. */
-  readonly stage: number;
   readonly title: string;
   /** What was seen, and what to try. Both are plain text; the first may quote a key. */
   readonly message: string;
@@ -33,62 +33,65 @@ export interface Finding {
 }
 
 interface Symptom extends Pick<Finding, "kind" | "title" | "message" | "advice"> {
-  readonly cause: LineageNode | undefined;
+  readonly cause: LineageNode;
 }
 
-/** The findings of the stages that have finished: one for each kind and call, the slowest stage's first. */
-export function findingsOf(run: Run, stages: Iterable<StageState> = run.stages.values()): Finding[] {
-  const finished = [...stages].filter((stage) => stage.status === "done");
-  finished.sort((a, b) => durationOf(b, run.now) - durationOf(a, run.now));
+/** What is known so far, of stages that did not finish too: one for each kind and call, the slowest stage's first. */
+export function findingsOf(run: Run): Finding[] {
+  const started = [...run.stages.values()].filter((stage) => stage.status !== "skipped");
+  started.sort((a, b) => durationOf(b, run.now) - durationOf(a, run.now));
   const findings = new Map<string, Finding>();
-  for (const stage of finished) {
-    const symptoms = [skew(run, stage) ?? loneTask(run, stage), spill(run, stage), tinyTasks(run, stage)];
-    for (const { cause, ...symptom } of symptoms.filter((each) => each !== undefined)) {
-      if (!cause?.site) continue;
-      const key = `${symptom.kind} ${siteKey(cause.site)}`;
-      if (findings.has(key)) continue;
-      findings.set(key, { ...symptom, site: cause.site, node: cause.id, stage: stage.info.id });
-    }
+  for (const { cause, ...symptom } of started.flatMap((stage) => symptomsOf(run, stage))) {
+    if (!cause.site) continue;
+    const key = `${symptom.kind} ${siteKey(cause.site)}`;
+    if (!findings.has(key)) findings.set(key, { ...symptom, site: cause.site, node: cause.id });
   }
   return [...findings.values()];
 }
 
-function skew(run: Run, stage: StageState): Symptom | undefined {
-  for (const cause of shuffleReaders(run, stage)) {
-    const shuffles = run.shufflesInto(cause.id).filter((shuffle) => shuffle !== undefined);
-    const sizes = shuffles.reduce((sums: number[], shuffle) => addEach(sums, shuffle.records), []);
-    if (sizes.length < 2) continue;
-    const partition = largest(sizes.keys(), (index) => sizes[index]!)!;
-    const [size, total] = [sizes[partition]!, sum(sizes)];
-    if (size < SKEW.records || size < (SKEW.ratio * (total - size)) / (sizes.length - 1)) continue;
+function symptomsOf(run: Run, stage: StageState): Symptom[] {
+  const { nodes, feeds } = stage.info;
+  const skewsRead = nodes.flatMap((id) => skew(run, id) ?? []);
+  return [
+    ...(skewsRead.length > 0 ? skewsRead : [loneTask(run, stage)]),
+    spill(run, stage),
+    tinyTasks(run, stage),
+    // Skew is known once the shuffle is written, and the task that suffers from it may never end.
+    feeds && skew(run, feeds.node),
+  ].filter((symptom) => symptom !== undefined);
+}
 
-    const keys = shuffles.flatMap((shuffle) => [...shuffle.hotKeys.values()]);
-    const hot = largest(
-      keys.filter((key) => key.to === partition && key.records >= HOT_KEY_SHARE * size),
-      (key) => key.records,
-    );
-    const blame = hot ? ` About ${formatCount(Math.min(hot.records, size))} have the key ${hot.key}.` : "";
-    return {
-      kind: "skew",
-      cause,
-      title: "Skewed partition",
-      message:
-        `One of the ${formatCount(sizes.length)} partitions of ${cause.op} got ` +
-        `${formatShare(size / total)} of the ${countOf(total, "record")}.${blame}`,
-      advice: hot
-        ? "One task handles all records of a key. Reduce them before the shuffle, filter the key out, or split it by adding a random suffix."
-        : "Choose a key or a partitioner that spreads the records more evenly.",
-    };
-  }
-  return undefined;
+function skew(run: Run, id: number): Symptom | undefined {
+  const cause = run.nodes.get(id);
+  const shuffles = run.shufflesInto(id).filter((shuffle) => shuffle !== undefined);
+  const sizes = shuffles.reduce((sums: number[], shuffle) => addEach(sums, shuffle.records), []);
+  if (!cause || sizes.length < 2 || !run.hasAllShuffles(cause)) return;
+  const partition = largest(sizes.keys(), (index) => sizes[index]!)!;
+  const [size, total] = [sizes[partition]!, sum(sizes)];
+  if (size < SKEW.records || size < (SKEW.ratio * (total - size)) / (sizes.length - 1)) return;
+
+  const keys = shuffles.flatMap((shuffle) => [...shuffle.hotKeys.values()]);
+  const hot = largest(
+    keys.filter((key) => key.to === partition && key.records >= HOT_KEY_SHARE * size),
+    (key) => key.records,
+  );
+  const blame = hot ? ` About ${formatCount(Math.min(hot.records, size))} have the key ${hot.key}.` : "";
+  return {
+    kind: "skew",
+    cause,
+    title: "Skewed partition",
+    message:
+      `One of the ${formatCount(sizes.length)} partitions of ${cause.op} got ` +
+      `${formatShare(size / total)} of the ${countOf(total, "record")}.${blame}`,
+    advice: skewAdvice(hot !== undefined),
+  };
 }
 
 function loneTask(run: Run, stage: StageState): Symptom | undefined {
   const workers = run.context?.workers ?? 1;
   const done = stage.tasks.filter((task) => task.status === "done");
   const longest = largest(done, (task) => durationOf(task, run.now));
-  const cause = countSetter(run, stage);
-  // A stage that needed only some of its partitions, as for `take`, says nothing about their balance.
+  // A stage that computed only some of its partitions, as for `take`, says nothing about their balance.
   if (workers < 2 || !longest || done.length < (run.nodes.get(stage.info.head)?.partitions ?? 0)) return;
   const time = durationOf(longest, run.now);
   const dominates =
@@ -98,6 +101,8 @@ function loneTask(run: Run, stage: StageState): Symptom | undefined {
   if (time < floor.milliseconds || !dominates) return;
   // A stage that has one record to work on, or ran beside others, gains nothing from being split.
   if (stage.totals.recordsIn < 2 || busyTime(run, stage) - time > time / 2) return;
+  const cause = originOf(run, stage, longest.partition);
+  if (!cause) return;
   return {
     kind: "one-task",
     cause,
@@ -107,28 +112,23 @@ function loneTask(run: Run, stage: StageState): Symptom | undefined {
   };
 }
 
-function loneTaskAdvice(cause: LineageNode | undefined): string {
-  if (cause?.op === "coalesce") {
-    return "coalesce also narrows the work before it. Use repartition to keep that work parallel.";
-  }
-  return cause?.kind === "source" && /File/.test(cause.op)
-    ? "A gzip file cannot be split: unpack it or cut it into several files. Otherwise raise minPartitions, or repartition after reading."
-    : "Ask for more partitions here, at least one for each worker.";
-}
-
 function spill(run: Run, stage: StageState): Symptom | undefined {
-  const { spilledBytes, bytesIn, bytesOut, shuffleBytesIn } = stage.totals;
+  const { spilledBytes, bytesIn, bytesOut } = stage.totals;
   if (spilledBytes < Math.max(SPILL.bytes, SPILL.share * Math.max(bytesIn, bytesOut))) return;
-  const { feeds, head } = stage.info;
+  const { feeds } = stage.info;
+  const { partition, totals } = largest(stage.tasks, (task) => task.totals?.spilledBytes ?? -1)!;
   // A task may spill while it reads a shuffle or while it writes one: the larger is the likelier.
-  const reader = !feeds || shuffleBytesIn >= bytesOut ? shuffleReaders(run, stage)[0] : undefined;
-  const cause = reader ?? run.nodes.get(feeds?.node ?? head);
+  const whileWriting = feeds !== undefined && totals!.shuffleBytesIn < totals!.bytesOut;
+  const cause = whileWriting
+    ? run.nodes.get(feeds.node)
+    : (shuffleReadersOf(run, stage, partition)[0] ?? originOf(run, stage, partition));
+  if (!cause) return;
   return {
     kind: "spill",
     cause,
     title: "Heavy spilling",
-    message: `${formatBytes(spilledBytes)} did not fit in memory and went to disk.`,
-    advice: "Use more partitions so that each is smaller, drop unused fields earlier, or raise memory.",
+    message: `${stage.status === "done" ? "" : "At least "}${formatBytes(spilledBytes)} did not fit in memory and went to disk.`,
+    advice: spillAdvice(whileWriting),
   };
 }
 
@@ -136,13 +136,14 @@ function tinyTasks(run: Run, stage: StageState): Symptom | undefined {
   if (stage.done < TINY_TASKS.tasks) return;
   const time = sum(stage.tasks.map((task) => durationOf(task, run.now))) / stage.tasks.length;
   const records = Math.round(stage.totals.recordsIn / stage.done);
-  if (time >= TINY_TASKS.milliseconds || records >= TINY_TASKS.records) return;
+  const cause = countSetterOf(run, stage);
+  if (!cause || time >= TINY_TASKS.milliseconds || records >= TINY_TASKS.records) return;
   return {
     kind: "tiny-tasks",
-    cause: countSetter(run, stage),
+    cause,
     title: "Many tiny tasks",
     message: `${countOf(stage.done, "task")} read about ${countOf(records, "record")} each, so starting them cost more than their work.`,
-    advice: "Ask for fewer partitions, or merge them with coalesce. A few for each worker are enough.",
+    advice: tinyTasksAdvice(cause),
   };
 }
 
@@ -152,17 +153,4 @@ function busyTime(run: Run, { started, ended = run.now }: StageState): number {
     (task) => Math.min(task.ended ?? run.now, ended) - Math.max(task.started, started),
   );
   return sum(overlaps.filter((overlap) => overlap > 0));
-}
-
-function shuffleReaders(run: Run, stage: StageState): LineageNode[] {
-  return stage.info.nodes
-    .filter((id) => run.shufflesInto(id).length > 0)
-    .flatMap((id) => run.nodes.get(id) ?? []);
-}
-
-/** The RDD that decided how many tasks the stage has. */
-function countSetter(run: Run, stage: StageState): LineageNode | undefined {
-  let node = run.nodes.get(stage.info.head);
-  while (node?.inputs[0]?.flow === "one-to-one") node = run.nodes.get(node.inputs[0].from);
-  return node;
 }

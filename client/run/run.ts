@@ -48,6 +48,15 @@ export class Run {
     return this.shuffles.get(node) ?? [];
   }
 
+  /** Whether every shuffle into a node has been written to its end. */
+  hasAllShuffles({ id, inputs }: LineageNode): boolean {
+    return inputs.every(
+      ({ from, flow }, input) =>
+        flow !== "shuffle" ||
+        (this.shufflesInto(id)[input]?.writers ?? 0) >= (this.nodes.get(from)?.partitions ?? 0),
+    );
+  }
+
   apply(event: RunEvent): void {
     this.now = Math.max(this.now, event.time);
     switch (event.type) {

@@ -16,12 +16,12 @@ export function hintWithFacts(predicted: string, facts: SiteFacts, stale: boolea
 
 /** Markdown for the hover on a call's name. */
 export function hoverWithFacts(facts: SiteFacts, stale: boolean): string {
-  const { label, records, partial, shuffledBytes, evaluations, samples } = facts;
+  const { label, records, partial, shuffledBytes, partlyShuffled, evaluations, samples } = facts;
   const made = `${partial ? "at least " : ""}${formatExact(records ?? 0)} record${records === 1 ? "" : "s"}`;
   const findings = [
     label && observedLabel(facts),
     records === null ? "not computed" : made,
-    shuffledBytes !== null && `${formatBytes(shuffledBytes)} shuffled`,
+    shuffledBytes !== null && `${partlyShuffled ? "at least " : ""}${formatBytes(shuffledBytes)} shuffled`,
     evaluations > 1 && `over ${formatExact(evaluations)} evaluations`,
   ];
   const heading = stale ? "**Last run, before your edits:**" : "**Last run:**";

@@ -13,6 +13,7 @@ const facts = (changes: Partial<SiteFacts> = {}): SiteFacts => ({
   records: 12_345,
   partial: false,
   shuffledBytes: 2048,
+  partlyShuffled: false,
   samples: [],
   ...changes,
 });
@@ -28,6 +29,7 @@ describe("a hint", () => {
     ["depends", idle, false, "wide"],
     ["depends", facts(), true, "depends · stale: 12.3K records · 2 KB shuffled"],
     ["depends", idle, true, "depends"],
+    ["wide", facts({ records: null, partlyShuffled: true }), false, "wide · ≥ 2 KB shuffled"],
   ])("%s, case %#", (predicted, found, stale, expected) => {
     expect(hintWithFacts(predicted, found, stale)).toBe(expected);
   });

@@ -96,6 +96,12 @@ describe("the facts of a call", () => {
     ]);
   });
 
+  test("are a lower bound while a shuffle is half written", () => {
+    const events = eventsOf(wordCount());
+    const run = runOf(events.slice(0, events.findIndex(({ type }) => type === "task-ended") + 1));
+    expect(describeFacts(factsBySite(run).get(siteKey(site(3))))).toBe("≥ 100 B shuffled");
+  });
+
   test("say how often a call that varied was wide", () => {
     const lineage = new Lineage();
     const first = lineage.add(2, "reduceByKey", [wide(lineage.add(1, "parallelize"))]);
