@@ -36,7 +36,7 @@ export type RunEventBody =
   | { type: "task-failed"; task: number; failure?: Failure }
   /** The state after a job. */
   | { type: "totals"; cache: CacheUse[]; accumulators: AccumulatorValue[]; skippedRecords: number }
-  /** From the launcher, not the engine: the program itself threw, or its process died. */
+  /** From the launcher, not the engine: the program threw, exited with a code, died or could not start. */
   | { type: "run-failed"; failure: Failure };
 
 export interface StageInfo {
@@ -102,6 +102,8 @@ export interface CacheUse {
 export interface AccumulatorValue {
   readonly id: number;
   readonly site?: Site;
+  /** The variable that holds it. Only the editor knows it. */
+  readonly name?: string;
   readonly value: string;
 }
 
@@ -109,8 +111,18 @@ export interface AccumulatorValue {
 export interface ResultPreview {
   /** One line. */
   readonly summary: string;
-  /** Present if the result is a list or a map. */
-  readonly table?: { readonly columns: string[]; readonly rows: string[][]; readonly totalRows: number };
+  /** Present if the result has parts: records, fields or buckets. */
+  readonly table?: ResultTable;
+}
+
+export interface ResultTable {
+  readonly columns: string[];
+  readonly rows: string[][];
+  readonly totalRows: number;
+  /** What a row stands for, if not a record. */
+  readonly unit?: "field" | "item" | "bucket";
+  /** How many of the records' fields have no column. */
+  readonly hiddenColumns?: number;
 }
 
 export interface Failure {
@@ -122,4 +134,10 @@ export interface Failure {
   readonly partition?: number;
   /** A short view of the record that caused it. */
   readonly record?: string;
+  /** The id of the RDD that a task was computing. */
+  readonly node?: number;
+  /** Set if the program ended itself, without an error. */
+  readonly exitCode?: number;
+  /** The launcher's option whose value was refused. */
+  readonly option?: keyof typeof OVERRIDES;
 }

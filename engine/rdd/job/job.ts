@@ -10,7 +10,7 @@ import { isWatched, publish } from "../../publish";
 import { resultTooLarge } from "../../task/actions";
 import type { Tally, TaskActionName, TaskFailure } from "../../task/program";
 import type { Driver } from "../driver";
-import { failureOf, JobTrace, stagesOf } from "./trace";
+import { failedNodes, failureOf, JobTrace, stagesOf } from "./trace";
 import { lineageOf, nodeOf, type RddNode } from "../lineage/node";
 import { prepareLineage } from "./prepare";
 import { previewResult } from "./result-preview";
@@ -109,7 +109,7 @@ export class Job {
     // An action such as `take(0)` has its answer without running anything.
     if (!this.hasStarted) this.start();
     this.end();
-    publish(() => ({ type: "job-ended", job: this.id, result: previewResult(result) }));
+    publish(() => ({ type: "job-ended", job: this.id, result: previewResult(result, this.action) }));
   }
 
   /** Returns the error, with the action's line if it had none. */
@@ -202,6 +202,7 @@ export class Job {
     const culprit =
       lineageOf(reader ?? (stage.head as RddNode)).find((node) => node.id === failure.node) ?? reader;
     blame(error, (culprit?.site ?? actionSite)());
+    failedNodes.set(error, culprit?.id);
     return Object.assign(
       error,
       { partition: failure.partition },

@@ -77,6 +77,9 @@ export function stagesOf(lineage: readonly RddNode[]): Stage[] {
   return cutStages(lineage.at(-1)!.id, (id) => edges.get(id)!);
 }
 
+/** The id of the RDD whose task threw each error. It is kept apart, since the error is the user's own. */
+export const failedNodes = new WeakMap<Error, number | undefined>();
+
 export function failureOf(error: unknown): Failure {
   if (!(error instanceof Error)) return { name: "Error", message: String(error) };
   const { name, message, site, partition, record } = error as Error & {
@@ -84,7 +87,7 @@ export function failureOf(error: unknown): Failure {
     partition?: number;
     record?: string;
   };
-  return { name, message, site, partition, record };
+  return { name, message, site, partition, record, node: failedNodes.get(error) };
 }
 
 function keyOf({ head, feeds }: Pick<Stage, "head" | "feeds">): string {
