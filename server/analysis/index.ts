@@ -27,6 +27,8 @@ export interface Analysis {
   readonly calls: readonly RddCall[];
   /** The `new Context()` expressions. */
   readonly contexts: readonly ts.Node[];
+  /** The calls of `Context.accumulator`. */
+  readonly accumulators: readonly ts.Node[];
   /** The values that the entry file exports. */
   readonly exported: readonly Value[];
   /** The files that were read, by path. The analysis is out of date once one of them changes. */
@@ -60,6 +62,7 @@ export function analyseFile(workspace: Workspace, file: string): Analysis {
       ...drawGraph(lineage.calls),
       calls: [...lineage.calls],
       contexts: [...lineage.contexts],
+      accumulators: [...lineage.accumulators],
       exported,
       sources: modules.sources,
       syntaxErrors: [...modules.sources.values()].flatMap(syntaxErrorsOf),

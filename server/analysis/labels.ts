@@ -40,6 +40,11 @@ export function evaluationsIn(
   return byCall;
 }
 
+/** Whether a call is made from other RDDs: a transformation, or `Context.union`, which reports list as a source. */
+export function hasLabel(evaluations: readonly Evaluation[]): boolean {
+  return evaluations.some(({ node }) => node.inputs.length > 0);
+}
+
 export function labelOfCall(evaluations: readonly Evaluation[]): Label {
   const nodes = evaluations.map(({ node }) => node);
   const entry = summariseCall(nodes[0]!.site!, nodes);

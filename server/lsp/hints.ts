@@ -2,7 +2,7 @@ import path from "node:path";
 import type ts from "typescript";
 import type { InlayHint, Range } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import { canGoEitherWay, labelOfCall, type Evaluation } from "../analysis/labels";
+import { canGoEitherWay, hasLabel, labelOfCall, type Evaluation } from "../analysis/labels";
 import type { HintData, InitializationOptions } from "./messages";
 
 export type HintSetting = NonNullable<InitializationOptions["hints"]>;
@@ -16,10 +16,7 @@ export function hintsIn(
 ): InlayHint[] {
   const [start, end] = [document.offsetAt(range.start), document.offsetAt(range.end)];
   return [...calls]
-    .filter(
-      ([call, evaluations]) =>
-        call.end >= start && call.end <= end && evaluations[0]!.node.kind === "transformation",
-    )
+    .filter(([call, evaluations]) => call.end >= start && call.end <= end && hasLabel(evaluations))
     .sort(([a], [b]) => a.end - b.end)
     .flatMap(([call, evaluations]) => {
       const { text, op, dependency, file, line, column } = labelOfCall(evaluations);

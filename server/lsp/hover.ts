@@ -5,7 +5,7 @@ import { siteKey, type Dependency, type Flow, type LineageNode } from "../../eng
 import { ACTIONS, OPERATORS, type Action, type Operator } from "../../engine/plan/operators";
 import { summarise } from "../../engine/plan/report";
 import type { Analysis } from "../analysis";
-import { canGoEitherWay, labelOfCall, type Evaluation } from "../analysis/labels";
+import { canGoEitherWay, hasLabel, labelOfCall, type Evaluation } from "../analysis/labels";
 import { isAction, isOperator } from "../analysis/lineage/names";
 import type { Rdd } from "../analysis/lineage/rdd";
 import { named, namedInputs } from "../analysis/lineage/transformations";
@@ -63,9 +63,7 @@ function explainRdd(call: ts.Node, evaluations: readonly Evaluation[], file: str
   const [label, ...details] = text.split(" · ");
   const callers = otherPrograms(evaluations);
   return [
-    node.kind === "source"
-      ? `**source** · ${plain(op)}`
-      : [`**${label}**`, ...details.map(plain)].join(" · "),
+    hasLabel(evaluations) ? [`**${label}**`, ...details.map(plain)].join(" · ") : `**source** · ${plain(op)}`,
     ...reason.split(CASE_START).map(plain),
     rdd.inputs
       .map((input, index) => historyOf(input, names[index]!, file))

@@ -1,10 +1,10 @@
-import type ts from "typescript";
+import ts from "typescript";
 import type { CodeLens } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { siteKey } from "../../engine/plan/graph";
 import { summarise } from "../../engine/plan/report";
 import type { Analysis } from "../analysis";
-import { nameOfCall, siteOf } from "../analysis/source/syntax";
+import { nameOfCall, receiverOf, siteOf, unwrap } from "../analysis/source/syntax";
 import { LENS_COMMANDS, type LensTarget } from "./messages";
 
 export function lensesOf(document: TextDocument, { file, graph, calls, contexts }: Analysis): CodeLens[] {
@@ -17,24 +17,55 @@ export function lensesOf(document: TextDocument, { file, graph, calls, contexts 
   const jobs = new Map(summarise({ ...graph, nodes: [] }).jobs.map((job) => [siteKey(job), job]));
   const actions = calls.filter(({ kind, node }) => kind === "action" && siteOf(node).file === file);
   const reached = new Set(actions.filter((call) => !call.hypothetical).map(({ node }) => node));
+  const nodes = [...new Set(actions.map(({ node }) => node))];
+  const names = namesOnSharedLines(nodes);
 
   return [
     ...contexts
       .filter((node) => siteOf(node).file === file)
       .map((node) => lens(node, "Run File", LENS_COMMANDS.runFile, { uri })),
-    ...[...new Set(actions.map(({ node }) => node))].flatMap((node) => {
+    ...nodes.flatMap((node) => {
       const target = { uri, action: siteOf(node) };
-      const { stages } = jobs.get(siteKey(target.action))!;
-      const showDag = lens(node, `Show DAG (${describeStages(stages)})`, LENS_COMMANDS.showDag, target);
+      const showDag = `Show DAG (${describeStages(jobs.get(siteKey(target.action))!.stages)})`;
+      // Only an action's first lens names it, since a row of lenses does not wrap.
+      const named = (title: string): string => (names.has(node) ? `${names.get(node)}: ${title}` : title);
       // Running the file would never get to an action that nothing calls.
-      if (!reached.has(node)) return [showDag];
+      if (!reached.has(node)) return [lens(node, named(showDag), LENS_COMMANDS.showDag, target)];
       return [
-        lens(node, "Run Job", LENS_COMMANDS.runJob, target),
+        lens(node, named("Run Job"), LENS_COMMANDS.runJob, target),
         lens(node, "Debug", LENS_COMMANDS.debugJob, target),
-        showDag,
+        lens(node, showDag, LENS_COMMANDS.showDag, target),
       ];
     }),
   ];
+}
+
+/** What tells each action from the others on its line: its method, else its variable too, else its rank. */
+function namesOnSharedLines(actions: readonly ts.Node[]): Map<ts.Node, string> {
+  const lines = new Map<number, ts.Node[]>();
+  for (const action of actions.toSorted((a, b) => siteOf(a).column - siteOf(b).column)) {
+    const { line } = siteOf(action);
+    lines.set(line, [...(lines.get(line) ?? []), action]);
+  }
+  const names = new Map<ts.Node, string>();
+  for (const calls of [...lines.values()].filter(({ length }) => length > 1)) {
+    const methods = calls.map((call) => nameOfCall(call).getText());
+    const qualified = calls.map((call, index) => `${variableBefore(call)}${methods[index]}`);
+    const isUnique = (all: string[], index: number): boolean =>
+      all.indexOf(all[index]!) === all.lastIndexOf(all[index]!);
+    calls.forEach((call, index) => {
+      const telling = [methods, qualified].find((all) => isUnique(all, index));
+      const rank = methods.slice(0, index + 1).filter((method) => method === methods[index]).length;
+      names.set(call, telling?.[index] ?? `${methods[index]} #${rank}`);
+    });
+  }
+  return names;
+}
+
+function variableBefore(call: ts.Node): string {
+  const receiver = receiverOf(call);
+  const variable = receiver && unwrap(receiver);
+  return variable && ts.isIdentifier(variable) ? `${variable.text}.` : "";
 }
 
 export function describeStages(stages: number | null): string {

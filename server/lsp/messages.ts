@@ -8,7 +8,15 @@ export interface GraphParams {
   readonly uri: string;
 }
 
-export type GraphResult = LineageGraph;
+export interface GraphResult extends LineageGraph {
+  /** The calls of `accumulator` whose result is given a name. */
+  readonly accumulators?: readonly NamedCall[];
+}
+
+export interface NamedCall {
+  readonly site: Site;
+  readonly name: string;
+}
 
 /** Server to client: the lineage of these documents may have changed, by an edit to them or to an import. */
 export const GRAPH_CHANGED_NOTIFICATION = "stagelight/graphChanged";

@@ -11,6 +11,7 @@ import {
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { Analyses } from "./analyses";
 import { codeActionsIn } from "./diagnostics";
+import { graphResultOf } from "./graph";
 import { hintsIn, type HintSetting } from "./hints";
 import { hoverAt } from "./hover";
 import { lensesOf } from "./lenses";
@@ -128,7 +129,7 @@ export function startServer(connection: Connection = createConnection(process.st
   connection.onRequest(
     GRAPH_REQUEST,
     ({ uri }: GraphParams): GraphResult =>
-      withDocument(uri, (document) => analyses.of(document).graph) ?? { nodes: [], jobs: [] },
+      withDocument(uri, (document) => graphResultOf(analyses.of(document))) ?? { nodes: [], jobs: [] },
   );
 
   documents.listen(connection);

@@ -8,7 +8,7 @@ import {
   type LoopRound,
 } from "../../../engine/plan/graph";
 import { siteOf } from "../source/syntax";
-import { describe, isConstant } from "../symbolic/linear";
+import { describeWithNote, isConstant } from "../symbolic/linear";
 import { kindOf } from "./layouts";
 import { parentsOf, type Rdd, type RddCall } from "./rdd";
 import { labelOfOutcome, reasonOf } from "./reasons";
@@ -82,7 +82,7 @@ function nodeOf(rdd: Rdd, idOf: (rdd: Rdd) => number, counts: boolean): LineageN
     inputs,
     dependency: label && label !== labelOf(inputs.map(({ dependency }) => dependency)) ? label : undefined,
     partitions: count && isConstant(count) ? count.constant : null,
-    partitionsText: count && !isConstant(count) ? describe(count) : undefined,
+    partitionsText: count && !isConstant(count) ? describeWithNote(count) : undefined,
     partitioner: agreed(cases.map(({ value }) => kindOf(value))),
     reason: reasonOf(rdd),
     storage,

@@ -82,7 +82,10 @@ const CONTEXT_METHODS = natives({
   ...table<SourceName>(SOURCES, (machine, name, call) => readSource(machine, name, call)),
   union: (machine, call) => unionOfAll(machine, call),
   broadcast: handle("broadcast"),
-  accumulator: handle("accumulator"),
+  accumulator: (machine, call) => {
+    machine.lineage.accumulators.add(call.node);
+    return handle("accumulator")(machine, call);
+  },
   stop: () => promise(UNDEFINED),
   cancelAllJobs: () => UNDEFINED,
 });

@@ -26,6 +26,8 @@ export class Lineage {
   readonly calls: RddCall[] = [];
   /** The `new Context()` expressions that were evaluated. */
   readonly contexts = new Set<ts.Node>();
+  /** The calls of `Context.accumulator` that were evaluated. */
+  readonly accumulators = new Set<ts.Node>();
   /** The RDDs that were marked with `checkpoint()`. */
   readonly checkpoints = new Set<Rdd>();
   /** How often an RDD has reached unknown code. */

@@ -125,7 +125,9 @@ function countOfLength(length: Value): Linear {
 /** The same files read in the same way have the same count, until anything may have changed them. */
 function countOfFiles(machine: Machine, name: SourceName, { node, receiver, args }: Invocation): Linear {
   const path = ts.isCallExpression(node) ? quote(node.arguments[0]) : undefined;
-  const make = (): Unknown => symbolFor(`the partition count of ${path ?? "the files"}`);
+  const least = leastAskedFor(node, args.items[1]);
+  const note = least && `at least ${least}, if the data can be split`;
+  const make = (): Unknown => symbolFor(`the partition count of ${path ?? "the files"}`, note);
   const comparable =
     !args.others &&
     args.items.every((value) => isPrimitive(value) || (value.kind === "unknown" && !value.shared));
@@ -136,8 +138,17 @@ function countOfFiles(machine: Machine, name: SourceName, { node, receiver, args
   ).count!;
 }
 
-function symbolFor(text: string): Unknown {
-  return unknown({ hint: NUMBER, count: freshCount(text, 1), atLeast: 1 });
+/** A file source's `minPartitions`, where the call shows it. */
+function leastAskedFor(call: ts.Node, second: Value | undefined): string | undefined {
+  if (second?.kind === "constant") return typeof second.value === "number" ? String(second.value) : undefined;
+  const options = ts.isCallExpression(call) ? call.arguments[1] : undefined;
+  if (!options || !ts.isObjectLiteralExpression(options)) return undefined;
+  const option = options.properties.find(({ name }) => name?.getText() === "minPartitions");
+  return quote(option && ts.isPropertyAssignment(option) ? option.initializer : option);
+}
+
+function symbolFor(text: string, note?: string): Unknown {
+  return unknown({ hint: NUMBER, count: freshCount(text, 1, note), atLeast: 1 });
 }
 
 function recordSource(

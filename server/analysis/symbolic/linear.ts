@@ -8,6 +8,8 @@ export interface Variable {
   readonly atLeast: number;
   /** How a count was computed from the program's numbers, which need not be whole or positive. */
   readonly equals?: Linear;
+  /** What else is known of it, for a reader who is shown this number alone. */
+  readonly note?: string;
   describe(): string;
 }
 
@@ -31,9 +33,9 @@ export function fromVariable(variable: Variable): Linear {
   return linear(0, [[variable, 1]]);
 }
 
-export function freshCount(text: string, atLeast: number): Linear {
+export function freshCount(text: string, atLeast: number, note?: string): Linear {
   const born = nextId();
-  return fromVariable({ key: `n${born}`, born, atLeast, describe: () => text });
+  return fromVariable({ key: `n${born}`, born, atLeast, note, describe: () => text });
 }
 
 export function add(a: Linear, b: Linear): Linear {
@@ -91,4 +93,10 @@ export function describe({ constant, terms }: Linear): string {
     ([variable, factor]) => `${factor === 1 ? "" : `${factor} × `}${variable.describe()}`,
   );
   return (constant === 0 && parts.length > 0 ? parts : [...parts, constant]).join(" + ");
+}
+
+export function describeWithNote(count: Linear): string {
+  const [[variable, factor] = [], ...others] = count.terms;
+  const isAlone = factor === 1 && others.length === 0 && count.constant === 0;
+  return isAlone && variable?.note ? `${describe(count)}: ${variable.note}` : describe(count);
 }

@@ -27,6 +27,14 @@ async function editing(text, options) {
 }
 
 describe("hints", () => {
+  it("label the union of a context as they do that of an RDD", async () => {
+    const editor = await editing(`import { Context } from "stagelight";
+      const sc = new Context();
+      await sc.union(["a", "b"].map((name) => sc.textFile(name))).count();`);
+    expect(await editor.labels("job.ts")).toEqual(["narrow"]);
+    expect(await editor.hover("job.ts", "union")).toMatch(/^\*\*narrow\*\*/);
+  });
+
   it("stand at the end of each transformation of the unsaved text, and of nothing else", async () => {
     const editor = await editing(JOB);
     const hints = await editor.hints("job.ts");
@@ -137,6 +145,13 @@ describe("hovers", () => {
     expect(await editor.hover("job.ts", "map((n)")).toBeUndefined();
   });
 
+  it.each(["4", "{ minPartitions: 4 }"])("say what a file's count of %s promises", async (least) => {
+    const editor = await editing(JOB.replace('"users.txt"', `"users.txt", ${least}`));
+    expect(await editor.hover("job.ts", "textFile")).toContain(
+      '"users.txt": at least 4, if the data can be split',
+    );
+  });
+
   it("say where a label contradicts the textbooks", async () => {
     const editor = await editing(`${JOB}users.fullOuterJoin(users).cartesian(orders).sortBy(String);`);
     expect(await editor.hover("job.ts", "fullOuterJoin")).toContain("Textbooks list fullOuterJoin as wide");
@@ -198,6 +213,32 @@ describe("lenses and the graph", () => {
       "reduceByKey",
     ]);
     expect(jobs.map(({ target }) => target)).toEqual([6, 3]);
+  });
+
+  it("tell apart the actions of one line", async () => {
+    const editor = await editing(
+      `${JOB}console.log(await users.first(), await users.count(), await orders.count(), await orders.take(1), await orders.take(2));`,
+    );
+    const lenses = await editor.ask("textDocument/codeLens", "job.ts");
+    expect(lenses.map(({ command }) => command.title).filter((title) => title.includes("Run Job"))).toEqual([
+      "Run Job",
+      ...["first", "users.count", "orders.count", "take #1", "take #2"].map((name) => `${name}: Run Job`),
+    ]);
+  });
+
+  it("name each accumulator that goes straight into a variable or a field", async () => {
+    const editor =
+      await editing(`${JOB}const rejected = sc.accumulator(0), tally = { late: sc.accumulator(0) };
+      tally.early = sc.accumulator(0);
+      const several = [sc.accumulator(0)], other = { accumulator: () => 0 }.accumulator();`);
+    const { accumulators } = await editor.connection.sendRequest("stagelight/graph", {
+      uri: editor.uriOf("job.ts"),
+    });
+    expect(accumulators.map(({ name, site }) => `${name} ${site.line}:${site.column}`)).toEqual([
+      "rejected 8:21",
+      "late 8:56",
+      "tally.early 9:24",
+    ]);
   });
 
   it("are not offered to an editor without the commands", async () => {
