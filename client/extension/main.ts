@@ -14,6 +14,7 @@ import { Launcher } from "./running/launcher";
 import { Runner } from "./running/runner";
 import { ShuffleMarks } from "./shuffle-marks";
 import { newJob, openExample } from "./starters";
+import { completeStep } from "./walkthrough";
 
 export function activate(context: vscode.ExtensionContext): void {
   const runner = new Runner(context.asAbsolutePath("dist"));
@@ -37,10 +38,11 @@ export function activate(context: vscode.ExtensionContext): void {
     writeRunsTo(output, runner, (file) => panel.shows(file)),
     reportProblems(runner),
     showRunStatus(runner),
+    runner.onDidChange(({ type }) => type === "ended" && completeStep("run")),
     command(LENS_COMMANDS.runJob, (target) => launcher.launch("job", targetOf(target))),
     command(LENS_COMMANDS.debugJob, (target) => launcher.launch("debug", targetOf(target))),
     command(LENS_COMMANDS.runFile, (target) => launcher.launch("file", targetOf(target))),
-    command(LENS_COMMANDS.showDag, (target) => panel.show(targetOf(target))),
+    command(LENS_COMMANDS.showDag, (target) => panel.show(targetOf(target)).then(() => completeStep("wide"))),
     command(EXPLAIN_COMMAND, (entry) => explainDiagnostic(context.extensionUri, entry)),
     command("stagelight.cancel", () => runner.cancel()),
     command("stagelight.clearRun", () => runner.clear()),

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { cp, readdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
+import { completeStepOfExample } from "./walkthrough";
 
 const NEW_JOB = `import { Context } from "stagelight";
 
@@ -44,6 +45,7 @@ export async function openExample(context: vscode.ExtensionContext, wanted: unkn
     viewColumn,
     preview: false,
   });
+  completeStepOfExample(name);
 }
 
 function freeName(folder: string): string {

@@ -20,6 +20,7 @@ import keyboard from "./window/keyboard.mjs";
 import large from "./window/large.mjs";
 import markup from "./window/markup.mjs";
 import panel from "./window/panel.mjs";
+import walkthrough from "./window/walkthrough.mjs";
 
 const SESSIONS = { api: testThroughApi, window: testThroughWindow };
 const [only, filter = ""] = process.argv.slice(2);
@@ -70,7 +71,17 @@ async function testThroughWindow(sandbox) {
   const workbench = new Workbench(await openWindow(sandbox), sandbox.workspace);
   try {
     return await runSuite(
-      { ...restricted, ...lenses, ...panel, ...markup, ...keyboard, ...large, ...diagnostics, ...lifetime },
+      {
+        ...restricted,
+        ...walkthrough,
+        ...lenses,
+        ...panel,
+        ...markup,
+        ...keyboard,
+        ...large,
+        ...diagnostics,
+        ...lifetime,
+      },
       { filter, context: workbench, after: (name, passed) => workbench.tidy(name, passed) },
     );
   } finally {
