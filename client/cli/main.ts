@@ -1,10 +1,12 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import path from "node:path";
 import manifest from "../../package.json";
+import type { Failure } from "../../engine/plan/events";
 import type { Site } from "../../engine/plan/graph";
 import type { CheckOptions, ExplainOptions } from "./commands/analysis";
 import { run, type RunOptions } from "./commands/run";
 import { EXIT, isCommandError } from "./exit";
+import { EditorLink } from "./supervisor/editor-link";
 
 /** The commands that need the compiler are built apart, so that `run` starts without it. */
 const analysis = (): Promise<typeof import("./commands/analysis")> => import("./commands/analysis");
@@ -28,8 +30,8 @@ program
   .option("--inspect", "wait for a debugger to attach to the job")
   .action(async (job: string, args: string[], options: RunOptions, command: Command) => {
     const mistake = await mistakeIn(options);
-    if (mistake) command.error(`error: ${mistake}`);
-    process.exitCode = await run(job, args, options);
+    if (mistake && !process.connected) command.error(`error: ${mistake.message}`);
+    process.exitCode = mistake ? await tellEditor(mistake) : await run(job, args, options);
   });
 
 program
@@ -72,15 +74,25 @@ program.parseAsync().catch((error: unknown) => {
 });
 
 /** The engine would refuse these values too, but would blame the job's `new Context()` for them. */
-async function mistakeIn({ master, memory }: RunOptions): Promise<string | undefined> {
-  if (master === undefined && memory === undefined) return undefined;
-  const { localThreads, settleOptions } = await import("../../engine/rdd/options");
-  try {
-    localThreads(settleOptions({ master, memory }).master);
-    return undefined;
-  } catch (error) {
-    return (error as Error).message;
+async function mistakeIn(options: RunOptions): Promise<Failure | undefined> {
+  for (const option of ["master", "memory"] as const) {
+    if (options[option] === undefined) continue;
+    const { localThreads, settleOptions } = await import("../../engine/rdd/options");
+    try {
+      localThreads(settleOptions({ [option]: options[option] }).master);
+    } catch (error) {
+      return { name: `Error in --${option}`, message: (error as Error).message, option };
+    }
   }
+  return undefined;
+}
+
+/** An editor's user typed no command, so the editor words the mistake and no usage is printed. */
+async function tellEditor(failure: Failure): Promise<number> {
+  const editor = new EditorLink(() => undefined);
+  editor.send({ type: "run-failed", time: Date.now(), failure });
+  await editor.close();
+  return EXIT.usage;
 }
 
 function parseSite(text: string): Site {

@@ -57,8 +57,9 @@ export async function run(file: string, args: readonly string[], options: RunOpt
   if (ending.stopped && showsProgress) console.error("\nInterrupted.");
   printWarnings(state, ending.code === EXIT.done ? until : undefined);
   const crash = await reportCrash(ending, state);
-  if (crash) observe({ type: "run-failed", time: Date.now(), failure: crash });
   const outcome = ending.stopped ? "cancelled" : ending.code === EXIT.done ? "done" : "failed";
+  const failure = crash ?? (outcome === "failed" && !state.failure ? ownExit(ending) : undefined);
+  if (failure) observe({ type: "run-failed", time: Date.now(), failure });
   state.end(outcome);
   await editor?.close();
 
@@ -79,6 +80,12 @@ function printWarnings({ skippedRecords, jobs }: Run, until: Site | undefined): 
   if (until && ![...jobs.values()].some(({ info }) => info.site && siteKey(info.site) === siteKey(until))) {
     console.error(`warning: The program ended without reaching an action at ${formatSite(until)}.`);
   }
+}
+
+/** This is not printed: on a terminal, the program's exit code and its last words are its own. */
+function ownExit({ code, exitSite }: Ending): Failure {
+  const message = exitSite ? "The program called process.exit." : "The program chose to end with this code.";
+  return { name: `Exit code ${code}`, message, site: exitSite, exitCode: code! };
 }
 
 /** Speaks for a process that died without the chance to say why. */

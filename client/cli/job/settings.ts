@@ -1,11 +1,15 @@
 // What the supervisor and the job's process agree on.
+import type { RunEvent } from "../../../engine/plan/events";
 import type { Site } from "../../../engine/plan/graph";
 
 /** The environment variable that holds the `JobSettings`, as JSON. */
 export const SETTINGS_VARIABLE = "STAGELIGHT_RUN";
 
-/** The descriptor on which the job's process writes each `RunEvent`, as a line of JSON. */
+/** The descriptor on which the job's process writes each `JobMessage`, as a line of JSON. */
 export const EVENTS_DESCRIPTOR = 3;
+
+/** `exiting` gives the user's line that called `process.exit`. Only the supervisor knows whether that is a failure. */
+export type JobMessage = RunEvent | { readonly type: "exiting"; readonly site: Site };
 
 export interface JobSettings {
   /** Whether the job waits for a debugger. */

@@ -3,10 +3,11 @@ import { subscribe } from "node:diagnostics_channel";
 import { writeFileSync } from "node:fs";
 import { EVENT_CHANNEL, FACTS_CHANNEL, type RunEvent } from "../../../engine/plan/events";
 import { EXIT } from "../exit";
-import type { Program } from "../loader/program";
+import { isInPackage, type Program } from "../loader/program";
 import { describeError } from "./failure";
 import { eraseProgressBeforeOutput, makeOutputSynchronous } from "./output";
-import { EVENTS_DESCRIPTOR, type JobSettings } from "./settings";
+import { EVENTS_DESCRIPTOR, type JobMessage, type JobSettings } from "./settings";
+import { framesOf } from "./stack";
 import { Until } from "./until";
 
 export function connectToSupervisor(settings: JobSettings, program: Program): void {
@@ -29,15 +30,26 @@ export function connectToSupervisor(settings: JobSettings, program: Program): vo
     process.stderr.write(text);
     process.exit(EXIT.failed);
   });
+
+  process.on("exit", (code) => {
+    if (code === EXIT.done) return;
+    const caller = framesOf(new Error(), program).find(({ site }) => !isInPackage(site.file));
+    if (caller) write({ type: "exiting", site: caller.site });
+  });
 }
 
-/** Writes at once, so that an event outlasts an abort, and can be sent while the process exits. */
 function send(event: RunEvent): void {
+  // The supervisor has been killed. Its guard will remove the scratch folders that it last knew of,
+  // so the job must not go on to put anything of worth in one.
+  if (!write(event)) process.exit(EXIT.interrupted);
+}
+
+/** Writes at once, so that a message outlasts an abort, and can be sent while the process exits. */
+function write(message: JobMessage): boolean {
   try {
-    writeFileSync(EVENTS_DESCRIPTOR, `${JSON.stringify(event)}\n`);
+    writeFileSync(EVENTS_DESCRIPTOR, `${JSON.stringify(message)}\n`);
+    return true;
   } catch {
-    // The supervisor has been killed. Its guard will remove the scratch folders that it last knew of,
-    // so the job must not go on to put anything of worth in one.
-    process.exit(EXIT.interrupted);
+    return false;
   }
 }

@@ -2,7 +2,8 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import type { RunEvent } from "../../../engine/plan/events";
-import { EVENTS_DESCRIPTOR, SETTINGS_VARIABLE, type JobSettings } from "../job/settings";
+import type { Site } from "../../../engine/plan/graph";
+import { EVENTS_DESCRIPTOR, SETTINGS_VARIABLE, type JobMessage, type JobSettings } from "../job/settings";
 import { Guard } from "./guard";
 import { nodeFlags } from "./node-flags";
 import { clearAway, HAS_PROCESS_GROUPS, signalJob, type Remains } from "./remains";
@@ -23,6 +24,8 @@ export interface Ending {
   readonly signal: NodeJS.Signals | null;
   /** Whether it was told to stop. */
   readonly stopped: boolean;
+  /** The user's line that called `process.exit`. */
+  readonly exitSite?: Site;
 }
 
 /** The process that runs a job. It leads a process group, so that all it starts can be ended with it. */
@@ -34,6 +37,7 @@ export class JobProcess {
   private readonly scratch = new Set<string>();
   private readonly child: ChildProcess;
   private stopped = false;
+  private exitSite: Site | undefined;
 
   constructor({ entry, args, env, settings, observe }: Launch) {
     this.child = spawn(process.execPath, [...nodeFlags(settings.inspect), entry, ...args], {
@@ -45,9 +49,10 @@ export class JobProcess {
     this.guard = new Guard();
     this.guard.watch(this.remains);
     const delivered = readLines(this.child.stdio[EVENTS_DESCRIPTOR] as Readable, (line) => {
-      const event = JSON.parse(line) as RunEvent;
-      if (event.type === "scratch") this.noteScratch(event.path, event.held);
-      observe(event);
+      const message = JSON.parse(line) as JobMessage;
+      if (message.type === "scratch") this.noteScratch(message.path, message.held);
+      if (message.type === "exiting") this.exitSite = message.site;
+      else observe(message);
     });
     this.ended = this.supervise(delivered).finally(() => this.guard.dismiss());
   }
@@ -78,7 +83,7 @@ export class JobProcess {
     const [code, signal] = (await once(this.child, "exit")) as [Ending["code"], Ending["signal"]];
     await delivered;
     await clearAway(this.remains);
-    return { code, signal, stopped: this.stopped || signal === "SIGINT" };
+    return { code, signal, stopped: this.stopped || signal === "SIGINT", exitSite: this.exitSite };
   }
 }
 

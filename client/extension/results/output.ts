@@ -1,5 +1,4 @@
 import type * as vscode from "vscode";
-import { failuresOf } from "../../run/failures";
 import type { Runner } from "../running/runner";
 import { Transcript } from "./transcript";
 
@@ -27,8 +26,6 @@ export function writeRunsTo(
       case "printed":
         return write([change.line]);
       case "ended":
-        // Some failures, such as a bad setting, are told only in print.
-        if (change.outcome === "failed" && failuresOf(change.session.run).length === 0) channel.show(true);
         return write(transcript.closing());
       default:
         return;

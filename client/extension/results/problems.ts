@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { Failure } from "../../../engine/plan/events";
 import type { Site } from "../../../engine/plan/graph";
-import { failuresOf } from "../../run/failures";
+import { failuresOf, type Caller } from "../../run/failures";
 import { findingsOf } from "../../run/findings";
-import type { Runner } from "../running/runner";
+import type { RunChange, Runner } from "../running/runner";
 import type { Session } from "../running/session";
 import { documentAt, positionOf } from "../sites";
 
@@ -14,6 +14,7 @@ interface Problem {
   readonly message: string;
   readonly code: string;
   readonly severity: vscode.DiagnosticSeverity;
+  readonly callers?: readonly Caller[];
 }
 
 /** Shows a run's failures and findings in Problems. Each stays until its line is edited, or the next run. */
@@ -21,18 +22,25 @@ export function reportProblems(runner: Runner): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("stagelight-run");
   let problems: Problem[] = [];
 
-  const subscription = runner.onDidChange(({ type, session }) => {
-    if (type === "events" || type === "printed") return;
-    if (type !== "edited") problems = type === "ended" ? problemsOf(session) : [];
+  const subscription = runner.onDidChange((change) => {
+    if (!changesProblems(change)) return;
+    const { type, session } = change;
+    if (type !== "edited") problems = type === "cleared" ? [] : problemsOf(session);
     collection.clear();
     collection.set(
       problems.flatMap((problem): [vscode.Uri, vscode.Diagnostic[]][] => {
         const site = session.edits.followLine(problem.site);
-        return site ? [[vscode.Uri.file(site.file), [diagnosticOf({ ...problem, site })]]] : [];
+        return site ? [[vscode.Uri.file(site.file), [diagnosticOf({ ...problem, site }, session)]]] : [];
       }),
     );
   });
   return vscode.Disposable.from(subscription, collection);
+}
+
+/** A finding may come with the end of any stage, long before that of the run. */
+function changesProblems(change: RunChange): boolean {
+  if (change.type === "events") return change.events.some(({ type }) => type === "stage-ended");
+  return change.type !== "printed";
 }
 
 function problemsOf({ run, options }: Session): Problem[] {
@@ -40,6 +48,7 @@ function problemsOf({ run, options }: Session): Problem[] {
     site: failure.site ?? options.until ?? { file: options.file, line: 1, column: 1 },
     message: describeFailure(failure),
     code: "failure",
+    callers: failure.callers,
     severity: vscode.DiagnosticSeverity.Error,
   }));
   const findings = findingsOf(run).map(({ site, kind, title, message, advice }) => ({
@@ -58,9 +67,27 @@ function describeFailure({ name, message, record, partition }: Failure): string 
 }
 
 /** A finding is about a call's name. A failure may begin anywhere, and is marked to the end of its line. */
-function diagnosticOf({ site, message, code, severity }: Problem): vscode.Diagnostic {
+function diagnosticOf(
+  { site, message, code, severity, callers = [] }: Problem,
+  { edits }: Session,
+): vscode.Diagnostic {
   const start = positionOf(site);
   const name = code === "failure" ? undefined : documentAt(site)?.getWordRangeAtPosition(start);
   const range = name ?? new vscode.Range(start, start.with({ character: PAST_ANY_LINE }));
-  return Object.assign(new vscode.Diagnostic(range, message, severity), { source: "Stagelight run", code });
+  const relatedInformation = callers.flatMap((caller) => {
+    const now = edits.follow(caller.site, caller.name.length);
+    return now ? [relatedCall({ ...caller, site: now })] : [];
+  });
+  return Object.assign(new vscode.Diagnostic(range, message, severity), {
+    source: "Stagelight run",
+    code,
+    relatedInformation,
+  });
+}
+
+function relatedCall({ name, site }: Caller): vscode.DiagnosticRelatedInformation {
+  const start = positionOf(site);
+  const range = new vscode.Range(start, start.translate(0, name.length));
+  const location = new vscode.Location(vscode.Uri.file(site.file), range);
+  return new vscode.DiagnosticRelatedInformation(location, `It was reached through ${name}.`);
 }

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { ResultPreview, RunEvent } from "../../../engine/plan/events";
+import type { Failure, ResultPreview, ResultTable, RunEvent } from "../../../engine/plan/events";
 import { siteKey, type LineageJob } from "../../../engine/plan/graph";
 import { lineageText } from "../../../engine/plan/lineage-text";
 import { findingsOf } from "../../run/findings";
@@ -51,7 +51,8 @@ export class Transcript {
       run.skippedRecords > 0 ? [`⚠ Skipped ${countOf(run.skippedRecords, "malformed record")}`] : [];
     const { outcome, milliseconds } = ended!;
     const verdict = { done: "✔ Done in", failed: "✘ Failed after", cancelled: "✘ Cancelled after" }[outcome];
-    return ["", ...findings, ...skipped, `${verdict} ${formatDuration(milliseconds)}`];
+    const reason = run.failure ? [`✘ ${describeFailure(run.failure)}`] : [];
+    return ["", ...findings, ...skipped, ...reason, `${verdict} ${formatDuration(milliseconds)}`];
   }
 
   private jobStarted(job: LineageJob): string[] {
@@ -78,14 +79,18 @@ function titleOf({ action, site }: LineageJob): string {
   return site ? `${action} at ${path.basename(site.file)}:${site.line}` : action;
 }
 
-function tableLines({ columns, rows, totalRows }: NonNullable<ResultPreview["table"]>): string[] {
+function describeFailure({ name, message, site }: Failure): string {
+  return oneLine(`${name}${site ? ` at ${siteKey(site)}` : ""}: ${message.split("\n")[0]}`);
+}
+
+function tableLines({ columns, rows, totalRows, unit }: ResultTable): string[] {
   const cells = [columns, ...rows.slice(0, TABLE_ROWS)].map((row) => row.map(oneLine));
   const widths = columns.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
   const [header, ...body] = cells.map((row) =>
     `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")}`.trimEnd(),
   );
   const rule = `  ${widths.map((width) => "─".repeat(width)).join("  ")}`;
-  return [header!, rule, ...abridge(body, TABLE_ROWS, totalRows, "row")];
+  return [header!, rule, ...abridge(body, TABLE_ROWS, totalRows, unit ?? "row")];
 }
 
 function abridge(lines: string[], limit: number, total: number, noun: string): string[] {

@@ -32,7 +32,10 @@ export class Launcher {
     const until = rank === undefined ? undefined : (await this.actionsOf(document))[rank];
     if (rank !== undefined && !until) throw new Error("Saving changed the job's actions. Run it again.");
 
-    return this.runner.run({ ...(await optionsFor(document.uri, mode === "debug")), until });
+    const options = await optionsFor(document.uri, mode === "debug");
+    // Run File must work without the language server too.
+    const graph = await this.server.graphOf(document).catch(() => undefined);
+    return this.runner.run({ ...options, until }, graph?.accumulators ?? []);
   }
 
   private async replaceRun(): Promise<boolean> {

@@ -2,6 +2,8 @@ import { statSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { RunEvent } from "../../../engine/plan/events";
+import type { NamedCall } from "../../../server/lsp/messages";
+import { toEditorNames } from "./editor-names";
 import { JobDebugger } from "./job-debugger";
 import { JobProcess, type JobOptions, type Outcome } from "./job-process";
 import { Session } from "./session";
@@ -32,16 +34,18 @@ export class Runner implements vscode.Disposable {
     return this.process !== undefined;
   }
 
-  async run(options: JobOptions): Promise<Outcome> {
+  async run(options: JobOptions, accumulators: readonly NamedCall[]): Promise<Outcome> {
     if (this.running) throw new Error("A job is already running.");
     const session = new Session(options);
     const job = { name: path.basename(options.file), cwd: options.cwd };
     let jobDebugger: JobDebugger | undefined;
+    const rename = toEditorNames(options.debug, accumulators);
+    const observe = (events: RunEvent[]): void => {
+      session.apply(events);
+      this.changed.fire({ session, type: "events", events });
+    };
     this.process = new JobProcess(path.join(this.distFolder, "cli", "main.cjs"), options, {
-      events: (events) => {
-        session.apply(events);
-        this.changed.fire({ session, type: "events", events });
-      },
+      events: (events) => observe(events.map(rename)),
       printed: (line) => {
         if (jobDebugger?.consume(line)) return;
         session.print(line);
@@ -55,6 +59,7 @@ export class Runner implements vscode.Disposable {
     const outcome = await this.process.ended;
     jobDebugger?.dispose();
     this.process = undefined;
+    if (outcome === "failed" && !session.run.failure) observe([unexplainedFailure(session)]);
     session.end(outcome);
     this.changed.fire({ session, type: "ended", outcome });
     return outcome;
@@ -95,4 +100,11 @@ export class Runner implements vscode.Disposable {
     session.edits.recordUnknown(uri.fsPath);
     this.changed.fire({ session, type: "edited" });
   }
+}
+
+/** For a supervisor that could not start or was killed, whose last words are all that there is. */
+function unexplainedFailure({ printed }: Session): RunEvent {
+  const lastLine = printed.tail.findLast((line) => line.trim() !== "");
+  const message = `The run ended without giving a reason.${lastLine ? ` It last printed: ${lastLine}` : ""}`;
+  return { type: "run-failed", time: Date.now(), failure: { name: "Error", message } };
 }

@@ -60,6 +60,30 @@ export default {
     await eventually(() => assert.deepEqual(job.problems(RUN), []));
   },
 
+  async "leads from a failure in another file to the calls behind it"() {
+    const helper = await Job.open("parse.ts");
+    const job = await Job.open("imported.ts");
+    assert.equal(await job.useLens("Run Job"), "failed");
+    const [{ relatedInformation }] = helper.problems(RUN);
+    assert.deepEqual(
+      relatedInformation.map(({ location }) => [location.uri.fsPath, job.document.getText(location.range)]),
+      ["map", "count"].map((name) => [job.uri.fsPath, name]),
+    );
+  },
+
+  async "finds the skew that a job is stuck on, while it runs and once it is cancelled"() {
+    const job = await Job.open("stuck.ts");
+    const outcome = job.useLens("Run Job");
+    const isFound = () =>
+      assert.deepEqual(
+        job.problems(RUN).map(({ code }) => code),
+        ["skew"],
+      );
+    await eventually(isFound).finally(() => vscode.commands.executeCommand("stagelight.cancel"));
+    assert.equal(await outcome, "cancelled");
+    isFound();
+  },
+
   async "points a finding at the skewed call, and names the hot key"() {
     const job = await Job.open("skewed.ts");
     assert.equal(await job.useLens("Run Job"), "done");

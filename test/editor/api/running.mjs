@@ -38,6 +38,7 @@ export default {
     await withSettings({ memory: "plenty" }, async () =>
       assert.equal(await job.useLens("Run Job"), "failed"),
     );
+    assert.match(job.problems("Stagelight run")[0].message, /setting stagelight\.memory.*plenty/);
   },
 
   async "saves first, and finds the action again if saving moved it"() {

@@ -1,0 +1,3 @@
+export function parse(line: string): unknown {
+  return JSON.parse(line);
+}
