@@ -1,16 +1,15 @@
 import type { JSX } from "preact";
 import { failuresOf } from "../../run/failures";
+import { countOf } from "../../run/format";
 import type { JobState } from "../../run/state";
 import type { Observation } from "../model/observation";
 import { Icon } from "../shell/icons";
 import { SiteLink } from "./parts";
+import { PrintedLines } from "./printed";
 
 /** Everything that went wrong or was slow in the whole run, whichever job is on show. */
 export function Findings({ observation }: { observation: Observation }): JSX.Element {
-  if (countProblems(observation) === 0) {
-    const quiet = observation.outcome === "running" ? "Nothing stands out so far" : "Nothing stood out";
-    return <p class="hint">{quiet}: no skew, heavy spilling, lone task or flood of tiny tasks.</p>;
-  }
+  if (countProblems(observation) === 0) return <p class="hint">{describeQuiet(observation)}</p>;
   return (
     <>
       <Failures observation={observation} jobs={[...observation.run.jobs.values()]} />
@@ -24,14 +23,32 @@ export function Findings({ observation }: { observation: Observation }): JSX.Ele
           <p class="muted">{advice}</p>
         </article>
       ))}
+      {/* A program that ends itself gives its reason in print, if at all. */}
+      {observation.run.failure?.exitCode !== undefined && <PrintedLines printed={observation.printed} />}
     </>
   );
+}
+
+/** Only a stage that finished can be said to be free of faults. */
+function describeQuiet({ run, outcome }: Observation): string {
+  const stages = [...run.stages.values()].filter(({ status }) => status !== "skipped");
+  const finished = stages.filter(({ status }) => status === "done").length;
+  if (finished === 0)
+    return `No stage ${outcome === "running" ? "has finished yet" : "finished"}, so there is nothing to judge.`;
+  if (outcome === "done" && finished === stages.length) {
+    return "Nothing stood out: no skew, heavy spilling, lone task or flood of tiny tasks.";
+  }
+  const rest =
+    finished < stages.length
+      ? ` The ${outcome === "running" ? "rest cannot be judged yet" : "rest could not be judged"}.`
+      : "";
+  return `Nothing stood out in the ${countOf(finished, "stage")} that finished.${rest}`;
 }
 
 /** The failures of some jobs, and that of the program. */
 export function Failures({ observation, jobs }: { observation: Observation; jobs: JobState[] }): JSX.Element {
   const articles = failuresOf(observation.run, jobs).map(
-    ({ name, message, site, partition, record }, index) => (
+    ({ name, message, site, partition, record, callers }, index) => (
       <article key={index} class="failure">
         <Icon name="error" />
         <h2>
@@ -43,6 +60,11 @@ export function Failures({ observation, jobs }: { observation: Observation; jobs
             The record{partition !== undefined && `, in partition ${partition}`}: <code>{record}</code>
           </p>
         )}
+        {callers.map((caller) => (
+          <p key={caller.name} class="muted">
+            Reached through <code>{caller.name}</code> <SiteLink site={observation.locate(caller.site)} />
+          </p>
+        ))}
       </article>
     ),
   );

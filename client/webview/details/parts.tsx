@@ -34,8 +34,14 @@ export function JobTitle({ job, observation }: { job: JobState; observation: Obs
   );
 }
 
-/** The records of each partition as bars. A partition that was not computed is `undefined`. */
-export function SizeBars({ sizes }: { sizes: readonly (number | undefined)[] }): JSX.Element | null {
+interface SizeBarsProps {
+  /** The records of each partition; `undefined` if it was not read. */
+  readonly sizes: readonly (number | undefined)[];
+  /** The partitions whose size is known although their task has not finished. */
+  readonly unfinished?: ReadonlySet<number>;
+}
+
+export function SizeBars({ sizes, unfinished }: SizeBarsProps): JSX.Element | null {
   const known = sizes.filter((size) => size !== undefined).sort((a, b) => a - b);
   const most = known.at(-1);
   if (most === undefined || sizes.length < 2) return null;
@@ -44,24 +50,39 @@ export function SizeBars({ sizes }: { sizes: readonly (number | undefined)[] }):
     const slice = sizes.slice(bar * each, (bar + 1) * each);
     return bar * each + largest(slice.keys(), (index) => slice[index] ?? -1)!;
   });
-  const median = known[Math.floor((known.length - 1) / 2)]!;
-  const spread = `smallest ${formatCount(known[0]!)} · median ${formatCount(median)} · largest ${formatCount(most)}`;
+  const caption = describeSizes(known, sizes.length, unfinished?.size ?? 0);
   return (
     <figure class="sizes">
-      <div class="bars" role="img" aria-label={`Records in each partition: ${spread}`}>
+      <div class="bars" role="img" aria-label={caption}>
         {bars.map((partition) => {
           const size = sizes[partition];
-          const records = size === undefined ? "not computed" : `${formatExact(size)} records`;
+          if (size === undefined)
+            return <span key={partition} class="unread" title={`Partition ${partition}: not read`} />;
+          const pending = unfinished?.has(partition);
+          const title = `Partition ${partition}: ${formatExact(size)} records${pending ? ", not finished" : ""}`;
           return (
-            <span key={partition} title={`Partition ${partition}: ${records}`}>
-              <span style={{ height: `${(100 * (size ?? 0)) / (most || 1)}%` }} />
+            <span key={partition} class={pending ? "unfinished" : undefined} title={title}>
+              <span style={{ height: `${(100 * size) / (most || 1)}%` }} />
             </span>
           );
         })}
       </div>
-      <figcaption>
-        Records in {countOf(sizes.length, "partition")}: {spread}
-      </figcaption>
+      <figcaption>{caption}</figcaption>
     </figure>
   );
+}
+
+/** `known` is in rising order. */
+function describeSizes(known: readonly number[], partitions: number, unfinished: number): string {
+  const [least, median, most] = [0, Math.floor((known.length - 1) / 2), -1].map((at) =>
+    formatCount(known.at(at)!),
+  );
+  const spread = `smallest ${least} · median ${median} · largest ${most}`;
+  const all = countOf(partitions, "partition");
+  const some = known.length < partitions ? `${formatCount(known.length)} of ` : "";
+  if (unfinished > 0) return `Records in ${some}${all}, ${formatCount(unfinished)} unfinished: ${spread}`;
+  if (!some) return `Records in ${all}: ${spread}`;
+  return known.length === 1
+    ? `${some}${all} was read: ${countOf(known[0]!, "record")}`
+    : `${some}${all} were read. Their records: ${spread}`;
 }

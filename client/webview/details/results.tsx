@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { ResultPreview } from "../../../engine/plan/events";
+import type { ResultPreview, ResultTable } from "../../../engine/plan/events";
 import { countOf, formatExact } from "../../run/format";
 import type { JobState } from "../../run/state";
 import { groupBy } from "../model/collections";
@@ -19,7 +19,7 @@ export function Results({ overlay: { observation, jobs } }: { overlay: Overlay }
   const sections = [...groupBy(jobs, (job) => observation.actionKeyOf(job))].map(([key, calls]) => {
     const job = calls.at(-1)!;
     return (
-      <section key={key} class="result">
+      <section key={key} class="result" data-stale={observation.stale}>
         <h2>
           <JobTitle job={job} observation={observation} />
           {calls.length > 1 && <small> the last of {countOf(calls.length, "call")}</small>}
@@ -34,9 +34,9 @@ export function Results({ overlay: { observation, jobs } }: { overlay: Overlay }
 
 function Preview({ result: { summary, table } }: { result: ResultPreview }): JSX.Element {
   if (!table || table.rows.length === 0) return <p class="value">{summary}</p>;
-  const { columns, rows, totalRows } = table;
+  const { columns, rows } = table;
   const numeric = columns.map((_, column) =>
-    rows.every((row) => /^-?[\d.]+(e[+-]?\d+|n)?$/.test(row[column] ?? "")),
+    rows.every((row) => /^(-?[\d.]+(e[+-]?\d+|n)?)?$/.test(row[column] ?? "")),
   );
   const classOf = (column: number): string | undefined => (numeric[column] ? "numeric" : undefined);
   return (
@@ -56,18 +56,23 @@ function Preview({ result: { summary, table } }: { result: ResultPreview }): JSX
             <tr key={index}>
               {row.map((cell, column) => (
                 <td key={column} class={classOf(column)}>
-                  {cell}
+                  <div>{cell}</div>
                 </td>
               ))}
             </tr>
           ))}
         </tbody>
       </table>
-      <p class="hint">
-        {rows.length < totalRows
-          ? `The first ${rows.length} of ${formatExact(totalRows)} rows`
-          : countOf(totalRows, "row")}
-      </p>
+      <p class="hint">{describeExtent(table)}</p>
     </>
   );
+}
+
+function describeExtent({ rows, totalRows, unit, hiddenColumns }: ResultTable): string {
+  const noun = unit ?? "row";
+  const shown =
+    rows.length < totalRows
+      ? `The first ${rows.length} of ${formatExact(totalRows)} ${noun}s`
+      : countOf(totalRows, noun);
+  return hiddenColumns ? `${shown}, without ${countOf(hiddenColumns, "more field")}` : shown;
 }

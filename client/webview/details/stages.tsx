@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { countOf, formatBytes, formatCount, formatDuration } from "../../run/format";
+import { recordsToRead } from "../../run/origins";
 import type { Run } from "../../run/run";
 import { durationOf, largest, type StageState } from "../../run/state";
 import type { Observation } from "../model/observation";
@@ -26,7 +27,7 @@ export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
   const open = choice === undefined && observation.outcome !== "running" ? slowest : choice;
 
   return (
-    <>
+    <section data-stale={observation.stale}>
       <table class="stages">
         <thead>
           <tr>
@@ -67,7 +68,7 @@ export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
         </p>
       )}
       <Totals overlay={overlay} />
-    </>
+    </section>
   );
 }
 
@@ -110,8 +111,8 @@ function StageRows({ stage, observation, longest, open, onToggle }: RowProps): J
                 <span style={{ width: `${100 * share}%` }} />
               </span>
             </td>
-            <Amount records={totals.recordsIn} bytes={totals.bytesIn} />
-            <Amount records={totals.recordsOut} bytes={totals.bytesOut} />
+            <Amount stage={stage} records={totals.recordsIn} bytes={totals.bytesIn} />
+            <Amount stage={stage} records={totals.recordsOut} bytes={totals.bytesOut} />
             <td>{bytesOrDash(totals.shuffleBytesIn)}</td>
             <td class={totals.spilledBytes > 0 ? "spilled" : undefined}>
               {bytesOrDash(totals.spilledBytes)}
@@ -122,7 +123,7 @@ function StageRows({ stage, observation, longest, open, onToggle }: RowProps): J
       {open && status !== "skipped" && (
         <tr class="more">
           <td colSpan={COLUMNS.length}>
-            <SizeBars sizes={recordsRead(stage, run)} />
+            <PartitionSizes stage={stage} run={run} />
             <SlowestTask stage={stage} observation={observation} />
           </td>
         </tr>
@@ -131,13 +132,41 @@ function StageRows({ stage, observation, longest, open, onToggle }: RowProps): J
   );
 }
 
-function Amount({ records, bytes }: { records: number; bytes: number }): JSX.Element {
+/** A task reports its figures when it ends. */
+function Amount({
+  stage,
+  records,
+  bytes,
+}: {
+  stage: StageState;
+  records: number;
+  bytes: number;
+}): JSX.Element {
+  const isPartial = stage.done < stage.total;
+  if (isPartial && stage.done === 0) return <td title="Not known until a task finishes">–</td>;
+  const bound = isPartial ? "≥ " : "";
   return (
-    <td title={countOf(records, "record")}>
+    <td title={`${bound}${countOf(records, "record")}`}>
+      {bound}
       {formatCount(records)}
       <small>{bytesOrDash(bytes)}</small>
     </td>
   );
+}
+
+function PartitionSizes({ stage, run }: { stage: StageState; run: Run }): JSX.Element {
+  const sizes = Array.from<number | undefined>({ length: run.nodes.get(stage.info.head)?.partitions ?? 0 });
+  for (const { partition, totals } of stage.tasks) if (totals) sizes[partition] = totals.recordsIn;
+  const unfinished = new Set<number>();
+  // The partition that holds a stage up is the one to see, and its shuffle already has its size.
+  if (stage.status !== "done" && stage.info.nodes.some((id) => run.shufflesInto(id).length > 0)) {
+    for (const partition of sizes.keys()) {
+      if (sizes[partition] !== undefined) continue;
+      sizes[partition] = recordsToRead(run, stage, partition);
+      if (sizes[partition] !== undefined) unfinished.add(partition);
+    }
+  }
+  return <SizeBars sizes={sizes} unfinished={unfinished} />;
 }
 
 function SlowestTask({ stage, observation }: Pick<RowProps, "stage" | "observation">): JSX.Element | null {
@@ -145,10 +174,13 @@ function SlowestTask({ stage, observation }: Pick<RowProps, "stage" | "observati
   const head = run.nodes.get(stage.info.head);
   const task = largest(stage.tasks, (each) => durationOf(each, now));
   if (!task) return null;
+  const took = { running: "has run for", done: "took", failed: "failed after", stopped: "was stopped after" }[
+    task.status
+  ];
   return (
     <p class="muted">
-      The slowest task took {formatDuration(durationOf(task, now))}, on partition {task.partition}. The stage
-      ends at <code>{head?.op}</code> <SiteLink site={observation.locate(head?.site)} />
+      The slowest task {took} {formatDuration(durationOf(task, now))}, on partition {task.partition}. The
+      stage ends at <code>{head?.op}</code> <SiteLink site={observation.locate(head?.site)} />
     </p>
   );
 }
@@ -159,12 +191,6 @@ function describeTasks({ status, done, total, failed }: StageState): string {
   return failed > 0
     ? `${tasks}, ${formatCount(failed)} ${status === "failed" ? "failed" : "retried"}`
     : tasks;
-}
-
-function recordsRead({ info, tasks }: StageState, run: Run): (number | undefined)[] {
-  const sizes = Array.from<number | undefined>({ length: run.nodes.get(info.head)?.partitions ?? 0 });
-  for (const { partition, totals } of tasks) if (totals) sizes[partition] = totals.recordsIn;
-  return sizes;
 }
 
 function bytesOrDash(bytes: number): string {

@@ -1,66 +1,100 @@
 // What outlasts a job: the cache, the accumulators and the count of skipped records.
 import type { JSX } from "preact";
+import { siteKey } from "../../../engine/plan/graph";
 import { countOf, formatBytes, formatCount } from "../../run/format";
+import { sum } from "../../run/state";
+import { groupBy } from "../model/collections";
+import type { Observation } from "../model/observation";
 import type { Overlay } from "../model/overlay";
-import { titleOf } from "../model/words";
+import { describeRepeats, titleOf } from "../model/words";
 import { SiteLink } from "./parts";
 
-export function Totals({ overlay: { observation, observed } }: { overlay: Overlay }): JSX.Element {
-  const { cache, accumulators, skippedRecords } = observation.run;
+/** Of a call that made more accumulators than this, the latest are shown. */
+const MOST_VALUES = 10;
+
+export function Totals({ overlay }: { overlay: Overlay }): JSX.Element {
+  const { cache, accumulators, skippedRecords } = overlay.observation.run;
   return (
     <>
-      {cache.length > 0 && (
-        <table class="cache" aria-label="Cache">
-          <thead>
-            <tr>
-              <th>Cache</th>
-              <th>Partitions</th>
-              <th>Memory</th>
-              <th>Disk</th>
-            </tr>
-          </thead>
-          <tbody>
-            {cache.map(({ node: id, partitions, memoryBytes, diskBytes }) => {
-              const node = observed.nodes.find((each) => each.id === id);
-              return (
-                <tr key={id}>
-                  <th>
-                    <code>{node && titleOf(node)}</code> <SiteLink site={node?.site} />
-                  </th>
-                  <td>
-                    {formatCount(partitions)} of {formatCount(node?.partitions ?? partitions)}
-                  </td>
-                  <td>{formatBytes(memoryBytes)}</td>
-                  <td>{formatBytes(diskBytes)}</td>
-                </tr>
-              );
-            })}
-          </tbody>
-        </table>
-      )}
-      {accumulators.length > 0 && (
-        <table class="accumulators" aria-label="Accumulators">
-          <thead>
-            <tr>
-              <th>Accumulator</th>
-              <th>Value</th>
-            </tr>
-          </thead>
-          <tbody>
-            {accumulators.map(({ id, site, value }, index) => (
-              <tr key={id}>
-                <th>
-                  #{index + 1} <SiteLink site={observation.locate(site)} />
-                </th>
-                <td>
-                  <code>{value}</code>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
+      {cache.length > 0 && <Cache overlay={overlay} />}
+      {accumulators.length > 0 && <Accumulators observation={overlay.observation} />}
       {skippedRecords > 0 && <p class="hint">Skipped {countOf(skippedRecords, "malformed record")}.</p>}
     </>
   );
+}
+
+/** One row for each card of the diagram, so the rounds of a loop are summed. */
+function Cache({ overlay: { observation, observed } }: { overlay: Overlay }): JSX.Element {
+  const nodes = new Map(observed.nodes.map((node) => [node.id, node]));
+  const bySlot = groupBy(observation.run.cache, ({ node }) => observed.slots.get(node) ?? String(node));
+  return (
+    <table class="cache" aria-label="Cache">
+      <thead>
+        <tr>
+          <th>Cache</th>
+          <th>Partitions</th>
+          <th>Memory</th>
+          <th>Disk</th>
+        </tr>
+      </thead>
+      <tbody>
+        {[...bySlot].map(([slot, uses]) => {
+          const node = nodes.get(uses[0]!.node);
+          const kept = sum(uses.map((use) => use.partitions));
+          const all = sum(uses.map((use) => nodes.get(use.node)?.partitions ?? use.partitions));
+          return (
+            <tr key={slot}>
+              <th>
+                <code>{node && titleOf(node)}</code> <Repeats count={uses.length} />
+                <SiteLink site={node?.site} />
+              </th>
+              <td>
+                {formatCount(kept)} of {formatCount(all)}
+              </td>
+              <td>{formatBytes(sum(uses.map((use) => use.memoryBytes)))}</td>
+              <td>{formatBytes(sum(uses.map((use) => use.diskBytes)))}</td>
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}
+
+/** One row for each call. Its values are listed, since only the program knows how to add them. */
+function Accumulators({ observation }: { observation: Observation }): JSX.Element {
+  const byCall = groupBy(observation.run.accumulators, ({ id, site }) => (site ? siteKey(site) : String(id)));
+  return (
+    <table class="accumulators" aria-label="Accumulators">
+      <thead>
+        <tr>
+          <th>Accumulator</th>
+          <th>Value</th>
+        </tr>
+      </thead>
+      <tbody>
+        {[...byCall].map(([call, made], index) => {
+          const { name, site } = made[0]!;
+          return (
+            <tr key={call}>
+              <th>
+                {name ? <code>{name}</code> : `#${index + 1}`} <Repeats count={made.length} />
+                <SiteLink site={observation.locate(site)} />
+              </th>
+              <td>
+                {made.length > MOST_VALUES && <small>the last {MOST_VALUES}:</small>}
+                {made.slice(-MOST_VALUES).map(({ id, value }) => (
+                  <code key={id}>{value}</code>
+                ))}
+              </td>
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}
+
+function Repeats({ count }: { count: number }): JSX.Element | null {
+  return count > 1 ? <small>{describeRepeats(count)} </small> : null;
 }
