@@ -39,7 +39,7 @@ export class Runner implements vscode.Disposable {
     const session = new Session(options);
     const job = { name: path.basename(options.file), cwd: options.cwd };
     let jobDebugger: JobDebugger | undefined;
-    const rename = toEditorNames(options.debug, accumulators);
+    const rename = toEditorNames(options, accumulators);
     const observe = (events: RunEvent[]): void => {
       session.apply(events);
       this.changed.fire({ session, type: "events", events });

@@ -2,6 +2,7 @@ import type { RunEvent } from "../../../engine/plan/events";
 import type { LineageJob, LineageNode, Site } from "../../../engine/plan/graph";
 import { groupBySite } from "../../../engine/plan/report";
 import { factsBySite, type SiteFacts } from "../../run/facts";
+import { failuresOf } from "../../run/failures";
 import { Run } from "../../run/run";
 import type { Printed } from "../../webview/protocol";
 import { EditLog } from "./edit-log";
@@ -9,6 +10,8 @@ import type { JobOptions, Outcome } from "./job-process";
 
 /** How much of what a job prints is kept for the panel. The output channel has it all. */
 const PRINTED_TAIL = { lines: 100, characters: 500 };
+
+type Move = [from: Site, to: Site | undefined];
 
 /** One run of a file: what it has reported, and how the source has changed since it began. */
 export class Session {
@@ -65,15 +68,18 @@ export class Session {
     });
   }
 
-  /** Where each call that survived the edits stood, and where it stands now. */
+  /** Where each call or failure that survived the edits stood, and where it stands now. */
   moves(): [from: Site, to: Site][] {
-    const { nodes, jobs } = this.run.graph();
-    const calls = groupBySite<LineageNode | LineageJob>([...nodes, ...jobs]);
-    return calls.flatMap(([site, made]): [Site, Site][] => {
+    const { run, edits } = this;
+    const { nodes, jobs } = run.graph();
+    const calls = groupBySite<LineageNode | LineageJob>([...nodes, ...jobs]).map(([site, made]): Move => {
       // An action shares its site with the steps inside it, and comes after them.
       const call = made.at(-1)!;
-      const now = this.edits.follow(site, ("op" in call ? call.op : call.action).length);
-      return now ? [[site, now]] : [];
+      return [site, edits.follow(site, ("op" in call ? call.op : call.action).length)];
     });
+    const others = groupBySite<{ site?: Site }>([...run.accumulators, ...failuresOf(run)]).map(
+      ([site]): Move => [site, edits.followLine(site)],
+    );
+    return [...others, ...calls].filter((move): move is [Site, Site] => move[1] !== undefined);
   }
 }

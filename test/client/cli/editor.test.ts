@@ -32,12 +32,18 @@ describe("the reason for a failed run", () => {
     ["--master=local[0]", false, "stagelight.master", /should be "local/],
     ["--master=local[0]", true, "stagelight.debugMaster", /should be "local/],
   ])("names the setting behind %s, and no usage (debugging: %s)", async (flag, debug, setting, message) => {
-    const { code, stderr, events } = await runFromEditor({ "job.ts": "" }, flag);
+    const { code, stderr, events } = await runFromEditor({ "job.ts": PRELUDE }, flag);
     expect([code, stderr]).toEqual([2, ""]);
-    expect(runOf(events.map(toEditorNames(debug, []))).failure).toMatchObject({
+    expect(runOf(events.map(toEditorNames({ debug, master: "" }, []))).failure).toMatchObject({
       name: `Error in the setting ${setting}`,
       message: expect.stringMatching(message),
     });
+  });
+
+  test("names the setting behind a master that only the job could refuse", async () => {
+    const { events } = await runFromEditor({ "job.ts": PRELUDE }, "--master=fast");
+    const { failure } = runOf(events.map(toEditorNames({ debug: false, master: "fast" }, [])));
+    expect(failure.name).toBe("Error in the setting stagelight.master");
   });
 
   test("leads from a callback in another file to the calls that ran it", async () => {
