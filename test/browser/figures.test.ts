@@ -84,6 +84,13 @@ test("an exit code comes with what the program printed", async () => {
   await textOf(".failure h2, .printed pre").toBe("Exit code 2 line 5|too few rows");
 });
 
+test("a failure in another file leads back to the job", async () => {
+  const failure = { name: "Error", message: "no", site: { ...site(2), file: "/project/parse.ts" }, node: 1 };
+  const failed = { type: "job-failed", time: 2000, job: 0, cancelled: false, failure };
+  await show(wordCount(), [...before("task-ended", eventsOf(wordCount())), failed], "failed");
+  await textOf(".failure p").toBe("no|Reached through map line 2|Reached through collect line 4");
+});
+
 test("the rounds of one call share a row of the totals, and all turns grey after an edit", async () => {
   const lineage = pageRank(3);
   const rounds = lineage.nodes.filter(({ op }) => op === "reduceByKey");

@@ -60,11 +60,13 @@ export function Failures({ observation, jobs }: { observation: Observation; jobs
             The record{partition !== undefined && `, in partition ${partition}`}: <code>{record}</code>
           </p>
         )}
-        {callers.map((caller) => (
-          <p key={caller.name} class="muted">
-            Reached through <code>{caller.name}</code> <SiteLink site={observation.locate(caller.site)} />
-          </p>
-        ))}
+        {callers
+          .filter((caller) => caller.site.file !== site?.file)
+          .map((caller) => (
+            <p key={caller.name} class="muted">
+              Reached through <code>{caller.name}</code> <SiteLink site={observation.locate(caller.site)} />
+            </p>
+          ))}
       </article>
     ),
   );
