@@ -10,7 +10,10 @@ const STEP_OF_EXAMPLE = new Map<string, Step>([
 ]);
 
 export function completeStep(step: Step): void {
-  void vscode.commands.executeCommand("setContext", `stagelight.learned.${step}`, true);
+  // The key is lowered again, since a walkthrough that loads while it is set would never tick its step.
+  for (const value of [true, false]) {
+    void vscode.commands.executeCommand("setContext", `stagelight.learned.${step}`, value);
+  }
 }
 
 export function completeStepOfExample(name: string): void {

@@ -73,8 +73,8 @@ async function testThroughWindow(sandbox) {
     return await runSuite(
       {
         ...restricted,
-        ...walkthrough,
         ...lenses,
+        ...walkthrough,
         ...panel,
         ...markup,
         ...keyboard,

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { eventually } from "../support/suite.mjs";
 
+// This comes after the tests that open the workspace's word-count.ts, since it opens an example of that name.
 export default {
   async "the walkthrough ticks each step when it is done, and no other"(workbench) {
     const { page } = workbench;
@@ -15,7 +16,7 @@ export default {
     await workbench.command("Welcome: Open Walkthrough...");
     await workbench.picker.getByText("Get Started with Stagelight").click();
     await page.getByText("Narrow: records stay").first().waitFor();
-    // An earlier test may have shown a DAG.
+    // An earlier test may have shown a DAG or run a job.
     const earlier = await ticked();
     const expectTicked = (...steps) =>
       eventually(async () => assert.deepEqual(new Set(await ticked()), new Set([...earlier, ...steps])));
