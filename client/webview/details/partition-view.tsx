@@ -4,6 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import type { Flow, LineageNode } from "../../../engine/plan/graph";
 import type { Run } from "../../run/run";
 import { fitText } from "../diagram/text";
+import { letterOf } from "../model/balls";
 import { stepThrough } from "../model/navigation";
 import {
   boxCentre,
@@ -13,7 +14,7 @@ import {
   type PlacedBall,
   type Row,
 } from "../model/partition-layout";
-import { letterOf, pictureOf, type Picture } from "../model/partitions";
+import { pictureOf, type Picture } from "../model/partitions";
 import { describePartitions, titleOf } from "../model/words";
 import { useSize } from "../shell/size";
 
@@ -131,10 +132,11 @@ function FlowArrow({ flow, start, end }: PlacedArrow): JSX.Element {
 
 /** A record in the partition that it leaves, and its copy, which travels to where it arrives. */
 function Journey({ ball, start, end, letter }: PlacedBall & { letter: string }): JSX.Element {
+  const places = { input: [start], child: [end], both: [start, end] }[ball.only ?? "both"];
   return (
     <>
       <title>{ball.text}</title>
-      {[start, end].map(({ x, y }, index) => (
+      {places.map(({ x, y }, index) => (
         <g key={index} class="ball" style={{ "--from": `${start.x - x}px, ${start.y - y}px` }}>
           <circle cx={x} cy={y} r={7.5} />
           <text x={x} y={y + 3.3}>
@@ -155,7 +157,8 @@ function describePicture({ inputs, child, facing, balls, real }: Picture): strin
     child.node.inputs.length > inputs.length ? ` Only ${inputs.length} of the inputs are drawn.` : "";
   const middle = facing ? " The middle row is the result." : "";
   const lesson = lessonOf(flows, child.node) + some + middle;
-  if (real) return `${lesson} The balls are records of the run.`;
+  if (balls.some((ball) => ball.only)) return `${lesson} The balls are each partition’s first records.`;
+  if (real) return `${lesson} The balls are input records of the run, shown where they arrive.`;
   if (guessed) return `${lesson} Keys and counts are examples.`;
   return balls.length > 0 ? `${lesson} The keys are examples.` : lesson;
 }

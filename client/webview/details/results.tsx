@@ -2,7 +2,6 @@ import type { JSX } from "preact";
 import type { ResultPreview } from "../../../engine/plan/events";
 import { countOf, formatExact } from "../../run/format";
 import type { JobState } from "../../run/state";
-import { groupBy } from "../model/collections";
 import type { Overlay } from "../model/overlay";
 import { Failures } from "./findings";
 import { JobTitle } from "./parts";
@@ -15,20 +14,22 @@ const WITHOUT_RESULT: Record<JobState["status"], string> = {
 };
 
 /** The result of each action on show; of its last call, if it had several. */
-export function Results({ overlay: { observation, jobs } }: { overlay: Overlay }): JSX.Element {
-  const sections = [...groupBy(jobs, (job) => observation.actionKeyOf(job))].map(([key, calls]) => {
-    const job = calls.at(-1)!;
-    return (
-      <section key={key} class="result">
-        <h2>
-          <JobTitle job={job} observation={observation} />
-          {calls.length > 1 && <small> the last of {countOf(calls.length, "call")}</small>}
-        </h2>
-        {job.result ? <Preview result={job.result} /> : <p class="hint">{WITHOUT_RESULT[job.status]}</p>}
-        {job.status === "failed" && <Failures observation={observation} jobs={[job]} />}
-      </section>
-    );
-  });
+export function Results({ overlay: { observation, calls: byAction } }: { overlay: Overlay }): JSX.Element {
+  const sections = [...byAction.values()]
+    .filter((calls) => calls.length > 0)
+    .map((calls, key) => {
+      const job = calls.at(-1)!;
+      return (
+        <section key={key} class="result">
+          <h2>
+            <JobTitle job={job} observation={observation} />
+            {calls.length > 1 && <small> the last of {countOf(calls.length, "call")}</small>}
+          </h2>
+          {job.result ? <Preview result={job.result} /> : <p class="hint">{WITHOUT_RESULT[job.status]}</p>}
+          {job.status === "failed" && <Failures observation={observation} jobs={[job]} />}
+        </section>
+      );
+    });
   return <>{sections}</>;
 }
 

@@ -51,6 +51,7 @@ export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
                   <StageRows
                     key={stage.info.id}
                     {...{ stage, observation }}
+                    name={overlay.nameOf(stage)}
                     longest={durationOf(slowest!, now)}
                     open={stage === open}
                     onToggle={() => setChoice(stage === open ? null : stage)}
@@ -74,12 +75,13 @@ export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
 interface RowProps {
   readonly stage: StageState;
   readonly observation: Observation;
+  readonly name: string;
   readonly longest: number;
   readonly open: boolean;
   readonly onToggle: () => void;
 }
 
-function StageRows({ stage, observation, longest, open, onToggle }: RowProps): JSX.Element {
+function StageRows({ stage, observation, name, longest, open, onToggle }: RowProps): JSX.Element {
   const { run, now } = observation;
   const { status, totals } = stage;
   const time = durationOf(stage, now);
@@ -91,7 +93,7 @@ function StageRows({ stage, observation, longest, open, onToggle }: RowProps): J
         <th colSpan={COLUMNS.length}>
           <button aria-expanded={open} onClick={onToggle}>
             <Icon name={status} />
-            <strong>{observation.nameOf(stage)}</strong>
+            <strong>{name}</strong>
             <small>{describeTasks(stage)}</small>
             <code title={chain}>{chain}</code>
           </button>

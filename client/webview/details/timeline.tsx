@@ -2,8 +2,6 @@ import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { countOf, formatDuration, formatShare } from "../../run/format";
 import { durationOf, sum, type StageState } from "../../run/state";
-import { groupBy } from "../model/collections";
-import type { Observation } from "../model/observation";
 import type { Overlay } from "../model/overlay";
 import { lanesOf, ticksOf, type Bar } from "../model/timeline";
 import { useSize } from "../shell/size";
@@ -14,7 +12,8 @@ const TICK_SPACING = 70;
 const STAGE_COLOURS = 7;
 const MOST_NAMED_STAGES = 14;
 
-export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay }): JSX.Element {
+export function Timeline({ overlay }: { overlay: Overlay }): JSX.Element {
+  const { observation, jobs } = overlay;
   const { now } = observation;
   const figure = useRef<HTMLElement>(null);
   const { width } = useSize(figure);
@@ -28,9 +27,9 @@ export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay 
   const lanes = lanesOf(tasks, observation.run.context?.workers ?? 1, now, xOf);
   const pitch = lanes.length > 12 ? 14 : 26;
   const height = MARGIN.top + lanes.length * pitch;
-  const names = [...groupBy(stages, (stage) => observation.nameOf(stage)).keys()];
-  const colourOf = (stage: StageState): string =>
-    `key-${names.indexOf(observation.nameOf(stage)) % STAGE_COLOURS}`;
+  const nameOf = new Map(stages.map((stage) => [stage, overlay.nameOf(stage)]));
+  const names = [...new Set(nameOf.values())];
+  const colourOf = (stage: StageState): string => `key-${names.indexOf(nameOf.get(stage)!) % STAGE_COLOURS}`;
   const workers = lanes.length;
   const busy = sum(tasks.map((task) => durationOf(task, now))) / (workers * duration);
   const summary = `${countOf(tasks.length, "task")} in ${formatDuration(duration)}, which kept ${countOf(workers, "worker")} ${formatShare(Math.min(1, busy))} busy.`;
@@ -61,7 +60,7 @@ export function Timeline({ overlay: { observation, jobs } }: { overlay: Overlay 
                 height={0.75 * pitch}
                 rx={2}
               >
-                <title>{describeBar(bar, observation)}</title>
+                <title>{describeBar(bar, nameOf.get(bar.task.stage)!, now)}</title>
               </rect>
             ))}
             <path class="seams" d={seamsOf(bars, pitch / 2)} stroke-width={pitch * 0.75} />
@@ -99,13 +98,12 @@ function seamsOf(bars: readonly Bar[], y: number): string {
     .join("");
 }
 
-function describeBar({ task, tasks }: Bar, observation: Observation): string {
-  const stage = observation.nameOf(task.stage);
+function describeBar({ task, tasks }: Bar, stage: string, now: number): string {
   if (tasks > 1) return `${stage}: ${countOf(tasks, "short task")}`;
   const parts = [
     `partition ${task.partition}`,
     task.attempt > 0 && `attempt ${task.attempt + 1}`,
-    formatDuration(durationOf(task, observation.now)),
+    formatDuration(durationOf(task, now)),
     task.totals ? countOf(task.totals.recordsIn, "record") : (task.failure?.message ?? task.status),
   ];
   return `${stage}: ${parts.filter(Boolean).join(", ")}`;

@@ -12,6 +12,7 @@ export class Camera {
   /** Whether the user has moved it since it last framed the diagram. */
   moved = false;
   private bounds: Box = { x: 0, y: 0, width: 0, height: 0 };
+  private start = this.bounds;
   private readonly behaviour = zoom<HTMLElement, unknown>()
     .clickDistance(4)
     .wheelDelta(({ deltaY }: WheelEvent) => -Math.sign(deltaY) * Math.min(Math.abs(deltaY) / 60, 0.25))
@@ -30,10 +31,10 @@ export class Camera {
     element.addEventListener("wheel", (event) => this.scroll(event), { passive: false });
   }
 
-  /** Tells the camera where the diagram is, and moves only if an edit would hide some of it. */
-  track(bounds: Box): void {
+  /** Tells the camera where the diagram and its first stage are, and moves only if an edit would hide some of it. */
+  track(bounds: Box, start: Box): void {
     const fitted = this.showsFullWidth();
-    this.bounds = bounds;
+    [this.bounds, this.start] = [bounds, start];
     this.limitZoom();
     if (fitted && !this.moved && !this.showsFullWidth()) this.frame();
     else this.moveTo(this.keepInSight(zoomTransform(this.element)));
@@ -43,6 +44,7 @@ export class Camera {
   frame(): void {
     const { across, down } = this.scalesThatFit();
     this.place(Math.min(Math.max(across, READABLE_SCALE), down >= READABLE_SCALE ? down : SCROLLING_SCALE));
+    this.reveal(this.start);
     this.moved = false;
   }
 

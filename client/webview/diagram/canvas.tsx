@@ -39,7 +39,7 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
   useLayoutEffect(() => void (camera.current = new Camera(viewport.current!, setTransform)), []);
   // Another job is framed anew, and so is a new size unless the user has moved the diagram.
   // A new height alone leaves a selection in place, since a click on a card may open the details.
-  useLayoutEffect(() => camera.current!.track(layout.bounds), [layout]);
+  useLayoutEffect(() => camera.current!.track(layout.bounds, layout.groups[0]!), [layout]);
   useLayoutEffect(() => camera.current!.frame(), [session.file, view.key]);
   useLayoutEffect(refit, [width]);
   useLayoutEffect(() => (session.hasSelection && session.detailsOpen ? undefined : refit()), [height]);

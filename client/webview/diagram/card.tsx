@@ -62,19 +62,20 @@ function RddFace({ box: { card, width }, overlay }: FaceProps): JSX.Element {
   const tag = card.original ? "" : tagOf(card.step);
   const records = (overlay && !card.original && describeRecords(overlay.factsOf(card))) || "";
   const room = right - INSET - textWidth(tag, "caption") - WORD_GAP;
-  // A long name gives way to the operator, down to half of the line.
-  const aside = asideOf(summary);
-  const opWidth = aside ? Math.min(textWidth(aside, "code") + WORD_GAP, room / 2) : 0;
-  const title = fitText(titleOf(summary), "title", room - opWidth);
+  const title = fitText(titleOf(summary), "title", room);
   const titleWidth = textWidth(title, "title") + WORD_GAP;
+  // The operator moves to the card's edge to make room for a long name.
+  const aside = asideOf(summary);
+  const crowded = aside !== undefined && titleWidth + textWidth(aside, "code") > room;
+  const badges = card.original ? [] : [...(crowded ? [aside] : []), ...badgesOf(card.step)];
   return (
     <>
       <text class="title" x={INSET} y={21}>
         {title}
       </text>
-      {aside && (
+      {aside && !crowded && (
         <text class="code muted" x={INSET + titleWidth} y={21}>
-          {fitText(aside, "code", room - titleWidth)}
+          {aside}
         </text>
       )}
       <text class="caption tag end" x={right} y={21}>
@@ -86,15 +87,21 @@ function RddFace({ box: { card, width }, overlay }: FaceProps): JSX.Element {
       <text class="small fact end" x={right} y={38}>
         {records}
       </text>
-      {!card.original && <Badges card={card} overlay={overlay} end={width - BADGE_MARGIN} />}
+      <Badges
+        texts={badges}
+        troubled={!card.original && !!overlay?.findingAt(card)}
+        end={width - BADGE_MARGIN}
+      />
     </>
   );
 }
 
-function Badges({ card, overlay, end }: { card: Card; overlay?: Overlay; end: number }): JSX.Element {
-  const finding = overlay?.findingAt(card);
+/** From right to left, for as long as there is room. */
+function Badges({ texts, troubled, end }: { texts: string[]; troubled: boolean; end: number }): JSX.Element {
   let x = end;
-  const badges = [...badgesOf(card.step).reverse(), ...(finding ? [""] : [])].map((text) => {
+  const badges = [...(troubled ? [""] : []), ...texts.toReversed()].map((whole) => {
+    const text = fitText(whole, "small", x - BADGE_MARGIN - 16);
+    if (whole && !text) return null;
     const width = text ? textWidth(text, "small") + 12 : 24;
     x -= width + 4;
     return (

@@ -9,7 +9,8 @@ const CAPTIONS: Record<Dependency, string[]> = { narrow: [], wide: ["shuffle"], 
 
 /** A flowchart of every job of a graph, and of the RDDs that no job uses. */
 export function toMermaid(graph: LineageGraph): string {
-  return diagramToMermaid(diagramOf(slotPredicted(graph), wholeScope(graph)));
+  const slotted = slotPredicted(graph);
+  return diagramToMermaid(diagramOf(slotted, wholeScope(slotted)));
 }
 
 export function diagramToMermaid({ groups, loops }: Diagram): string {

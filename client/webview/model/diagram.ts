@@ -1,9 +1,10 @@
 // What is drawn, without positions: cards, grouped in stages.
 import type { Dependency, Edge, LineageJob, LineageNode } from "../../../engine/plan/graph";
 import { cutStages, type Stage } from "../../../engine/plan/stages";
+import { groupBy } from "./collections";
 import type { SlottedGraph } from "./slots";
 import { rollUp, type Rolled, type Step } from "./steps";
-import { lineageOf, ROOT, withRoot, type Scope } from "./views";
+import { cutsOf, lineageOf, ROOT, withRoot, type Scope } from "./views";
 
 export interface Diagram {
   /** Parents first. Each feeds one card, so together they form trees. */
@@ -17,6 +18,7 @@ export interface Diagram {
 /** One stage or, in a loop, the same stage of every round. */
 export interface Group {
   readonly key: string;
+  /** Empty if a checkpoint spares the job this stage. */
   readonly numbers: number[];
   /** Parents first; the last is the one whose partitions the tasks compute. */
   readonly cards: Card[];
@@ -48,7 +50,11 @@ export interface NumberedStage extends Pick<Stage, "head" | "feeds"> {
 }
 
 export function diagramOf(graph: SlottedGraph, scope: Scope): Diagram {
-  const { ids, inputsOf } = lineageOf(graph, scope);
+  const cuts = new Set(cutsOf(scope));
+  // A checkpoint in a loop ends the job's stages, but the loop is still drawn whole.
+  const rounds = groupBy(graph.slots.values(), (slot) => slot);
+  const outsideLoops = [...cuts].filter((id) => rounds.get(graph.slots.get(id)!)?.length === 1);
+  const { ids, inputsOf } = lineageOf(graph, scope, outsideLoops);
   const byId = new Map(graph.nodes.map((node) => [node.id, node]));
   const firstFreeId = (graph.nodes.at(-1)?.id ?? 0) + 1;
   const actions = new Map(scope.jobs.map((job, index) => [firstFreeId + index, job]));
@@ -60,7 +66,8 @@ export function diagramOf(graph: SlottedGraph, scope: Scope): Diagram {
 
   const rolled = rollUp(graph, nodes, actions);
   const { groups, cardOf, groupFeeding } = groupSteps(rolled);
-  const stages = stagesOf([...actions.keys(), ...scope.loose], (id) => byId.get(id)?.inputs ?? []).map(
+  const computedFrom = (id: number): readonly Edge[] => (cuts.has(id) ? [] : (byId.get(id)?.inputs ?? []));
+  const stages = stagesOf([...actions.keys(), ...scope.loose], computedFrom).map(
     ({ head, feeds }, index): NumberedStage => {
       const step = rolled.stepOf.get(head)!;
       const fed = feeds ? rolled.stepOf.get(feeds.node)! : ROOT;
@@ -103,7 +110,8 @@ interface Grouping {
 
 function groupSteps({ steps }: Rolled): Grouping {
   const read = new Set(steps.flatMap((step) => step.inputs.map((edge) => edge.from)));
-  const ends = [...steps.keys()].filter((index) => !read.has(index));
+  const unread = [...steps.keys()].filter((index) => !read.has(index));
+  const ends = unread.toSorted((a, b) => Number(!steps[a]!.job) - Number(!steps[b]!.job));
   const cardOf: Card[] = [];
   const groupFeeding = new Map<string, Group[]>();
   const shuffled = new Map<string, Card>();

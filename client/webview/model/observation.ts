@@ -1,16 +1,11 @@
 // A run, tied to the source as it stands now.
 import { siteKey, type Site } from "../../../engine/plan/graph";
-import { cutStages, type Stage } from "../../../engine/plan/stages";
 import type { RunEvent } from "../../../engine/plan/events";
 import { findingsOf, type Finding } from "../../run/findings";
 import { Run } from "../../run/run";
-import type { JobState, StageState } from "../../run/state";
 import type { Printed } from "../protocol";
-import { groupBy, memoLast } from "./collections";
+import { memoLast } from "./collections";
 import { slotObserved, type SlottedGraph } from "./slots";
-import { actionKey } from "./views";
-
-const HELPER_NAMES = { sampling: "Sampling", counting: "Counting", checkpoint: "Checkpoint" };
 
 export class Observation {
   readonly run = new Run();
@@ -22,7 +17,6 @@ export class Observation {
   private lineageVersion = 0;
   private endedStages = 0;
   private quietFor = 0;
-  private readonly stageNumbers = new Map<JobState, Map<string, number>>();
 
   /** The run's own clock, which goes on between events, so that a long task is seen to take long. */
   get now(): number {
@@ -59,37 +53,13 @@ export class Observation {
     return site && this.moved ? this.moved.get(siteKey(site)) : site;
   }
 
-  /** The key of the view that shows a job. */
-  actionKeyOf({ info }: JobState): string {
-    return actionKey({ action: info.action, site: this.locate(info.site) });
-  }
-
   /** The observed lineage, with today's sites and the slots of `predicted`. */
   graph(predicted: SlottedGraph): SlottedGraph {
     return this.latestGraph(predicted, this.lineageVersion);
   }
 
-  jobsByAction(): ReadonlyMap<string, JobState[]> {
-    return this.latestJobs(this.lineageVersion);
-  }
-
   findings(): Finding[] {
     return this.latestFindings(this.endedStages);
-  }
-
-  /** `Stage 2`, as the job's diagram numbers it, or the purpose of a helper job's own stage. */
-  nameOf({ info }: StageState): string {
-    if (info.helper) return HELPER_NAMES[info.helper];
-    const job = this.run.jobs.get(info.job);
-    if (job && !this.stageNumbers.has(job)) {
-      const { target, cutAt = [] } = job.info;
-      const stages = cutStages(target, (id) =>
-        cutAt.includes(id) ? [] : (this.run.nodes.get(id)?.inputs ?? []),
-      );
-      this.stageNumbers.set(job, new Map(stages.map((stage, index) => [routeOf(stage), index + 1])));
-    }
-    const number = job && this.stageNumbers.get(job)!.get(routeOf(info));
-    return number ? `Stage ${number}` : "Stage";
   }
 
   private readonly latestGraph = memoLast<[SlottedGraph, number], SlottedGraph>((predicted) => {
@@ -98,13 +68,5 @@ export class Observation {
     return slotObserved({ nodes, jobs: located }, predicted, (site) => this.locate(site));
   });
 
-  private readonly latestJobs = memoLast<[number], Map<string, JobState[]>>(() =>
-    groupBy(this.run.jobs.values(), (job) => this.actionKeyOf(job)),
-  );
-
   private readonly latestFindings = memoLast<[number], Finding[]>(() => findingsOf(this.run));
-}
-
-function routeOf({ feeds }: Pick<Stage, "feeds">): string {
-  return feeds ? `${feeds.node}/${feeds.input}` : "action";
 }

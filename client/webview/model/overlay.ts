@@ -1,6 +1,7 @@
 // What a run adds to a diagram: facts on its cards and progress on its stages. It goes by slots, so it
 // fits the run's own lineage and a predicted one alike.
-import type { LineageNode } from "../../../engine/plan/graph";
+import type { LineageJob, LineageNode } from "../../../engine/plan/graph";
+import type { Stage } from "../../../engine/plan/stages";
 import type { ShuffleContents } from "../../run/contents";
 import { factsOf, type Facts } from "../../run/facts";
 import { countOf, formatCount, formatDuration } from "../../run/format";
@@ -8,8 +9,10 @@ import { durationOf, sum, type JobState, type StageState } from "../../run/state
 import { groupBy } from "./collections";
 import { headOf, type Card, type Diagram, type Group } from "./diagram";
 import type { Observation } from "./observation";
-import type { SlottedGraph } from "./slots";
-import { actionKey } from "./views";
+import { turnsOf, type SlottedGraph } from "./slots";
+import { describeStages } from "./words";
+
+const HELPER_NAMES = { sampling: "Sampling", counting: "Counting", checkpoint: "Checkpoint" };
 
 export interface Progress {
   readonly status: StageState["status"] | "waiting";
@@ -19,34 +22,43 @@ export interface Progress {
   readonly text: string;
 }
 
+/** The turn of each observed node in its slot, and the diagram's number for each shuffle in each turn. */
+interface Numbering {
+  readonly turns: ReadonlyMap<number, number>;
+  readonly numbers: ReadonlyMap<string, number>;
+}
+
 export class Overlay {
+  /** The jobs of the run that the diagram shows, in order. */
+  readonly jobs: readonly JobState[];
   private readonly nodesBySlot: Map<string | undefined, LineageNode[]>;
+  private readonly groupOf = new Map<StageState, Group | undefined>();
   private readonly stagesByGroup: Map<Group | undefined, StageState[]>;
   private readonly troubled: Map<string | undefined, string>;
+  private numbering?: Numbering;
 
-  /** `jobs` are those of the run that the diagram shows. */
+  /** `calls` holds the run's jobs for each action on show. */
   constructor(
     readonly observation: Observation,
     readonly observed: SlottedGraph,
-    readonly jobs: readonly JobState[],
-    drawn: SlottedGraph,
-    diagram: Diagram,
+    readonly calls: ReadonlyMap<LineageJob, readonly JobState[]>,
+    private readonly drawn: SlottedGraph,
+    private readonly diagram: Diagram,
   ) {
+    this.jobs = [...calls.values()].flat().sort((a, b) => a.info.id - b.info.id);
     this.nodesBySlot = groupBy(observed.nodes, (node) => observed.slots.get(node.id));
-    const groupByRoute = new Map(
-      diagram.stages.map(({ feeds, group }) => {
-        const { job } = headOf(group).step;
-        return [feeds ? `${drawn.slots.get(feeds.node)}/${feeds.input}` : job && actionKey(job), group];
-      }),
+    const groupByRoute = new Map<string | LineageJob | undefined, Group>(
+      diagram.groups.map((group) => [headOf(group).step.job, group]),
     );
-    const stages = jobs.flatMap((job) => job.stages.filter((stage) => !stage.info.helper));
-    this.stagesByGroup = groupBy(stages, ({ info: { feeds, job } }) =>
-      groupByRoute.get(
-        feeds
-          ? `${observed.slots.get(feeds.node)}/${feeds.input}`
-          : observation.actionKeyOf(observation.run.jobs.get(job)!),
-      ),
-    );
+    for (const { feeds, group } of diagram.stages) if (feeds) groupByRoute.set(routeOf(feeds, drawn), group);
+    for (const [action, jobs] of calls) {
+      for (const stage of jobs.flatMap((job) => job.stages)) {
+        const { feeds, helper } = stage.info;
+        if (!helper) this.groupOf.set(stage, groupByRoute.get(feeds ? routeOf(feeds, observed) : action));
+      }
+    }
+    const stages = this.jobs.flatMap((job) => job.stages);
+    this.stagesByGroup = groupBy(stages, (stage) => this.groupOf.get(stage));
     this.troubled = new Map(
       observation.findings().map(({ node, title }) => [observed.slots.get(node), title]),
     );
@@ -74,6 +86,19 @@ export class Overlay {
     ];
   }
 
+  /** `Stage 2`, as the diagram numbers it. A round of a loop that has no number there is named by its round. */
+  nameOf(stage: StageState): string {
+    const { feeds, helper } = stage.info;
+    if (helper) return HELPER_NAMES[helper];
+    const group = this.groupOf.get(stage);
+    if (!group) return "Stage";
+    if (!feeds) return describeStages(group);
+    const { turns, numbers } = (this.numbering ??= this.numberShuffles());
+    const turn = turns.get(feeds.node)!;
+    const number = numbers.get(`${routeOf(feeds, this.observed)}/${turn}`);
+    return number ? `Stage ${number}` : `Round ${turn + 1}`;
+  }
+
   stagesOf(group: Group): readonly StageState[] {
     return this.stagesByGroup.get(group) ?? [];
   }
@@ -84,6 +109,14 @@ export class Overlay {
     if (this.observation.stale || this.jobs.length === 0) return undefined;
     const waiting = this.jobs.at(-1)!.status === "running";
     return waiting ? { status: "waiting", share: 0, retried: false, text: "waiting" } : undefined;
+  }
+
+  private numberShuffles(): Numbering {
+    const drawnTurns = turnsOf(this.drawn);
+    const numbers = this.diagram.stages.flatMap(({ feeds, number }): [string, number][] =>
+      feeds ? [[`${routeOf(feeds, this.drawn)}/${drawnTurns.get(feeds.node)}`, number]] : [],
+    );
+    return { turns: turnsOf(this.observed), numbers: new Map(numbers) };
   }
 }
 
@@ -106,4 +139,8 @@ export function progressOf(stages: readonly StageState[], now: number): Progress
     retried,
     text: retried && status === "done" ? `retried · ${text}` : text,
   };
+}
+
+function routeOf({ node, input }: NonNullable<Stage["feeds"]>, { slots }: SlottedGraph): string {
+  return `${slots.get(node)}/${input}`;
 }

@@ -1,7 +1,8 @@
 // Gives a partition view positions: the inputs' partitions above the RDD's own or, for a join, on both sides.
 import type { Flow } from "../../../engine/plan/graph";
+import type { Ball } from "./balls";
 import type { Point } from "./geometry";
-import { MOST_BOXES, type Ball, type InputSide, type Picture, type Side } from "./partitions";
+import { MOST_BOXES, type InputSide, type Picture, type Side } from "./partitions";
 
 const BOX = { leastWidth: 48, mostWidth: 84, gap: 12, heading: 15 };
 const BALLS = { pitch: 17, inLine: 3 };
@@ -35,7 +36,7 @@ export interface PlacedArrow {
   readonly end: Point;
 }
 
-/** A ball is drawn twice: where it comes from, and where it goes. */
+/** Where a ball comes from, and where it goes. One that is only in the child comes from its input's box. */
 export interface PlacedBall {
   readonly ball: Ball;
   readonly start: Point;
@@ -60,14 +61,15 @@ export function layOutPartitions(picture: Picture, width: number): PartitionLayo
       end: { x: boxCentre(own, to) + aside, y: arrives },
     };
   });
-  const byKey = picture.balls.toSorted((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
+  const byKey = inChild(picture.balls).toSorted((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
   const balls = picture.balls.map((ball): PlacedBall => {
     const { input, from, to } = ball;
     const copied = inputs[input]!.flow === "cartesian";
-    const leaving = copied
-      ? [ball]
-      : picture.balls.filter((each) => each.input === input && each.from === from);
-    const arriving = byKey.filter((each) => each.to === to);
+    const leaving =
+      copied || ball.only === "child"
+        ? [ball]
+        : picture.balls.filter((each) => each.input === input && each.from === from && each.only !== "child");
+    const arriving = ball.only === "input" ? [ball] : byKey.filter((each) => each.to === to);
     return {
       ball,
       start: ballPlace(parents[input]!, from, leaving, ball),
@@ -95,11 +97,18 @@ function placeRows({ inputs, child, facing, balls }: Picture, width: number): { 
     const captionY = top + size.boxHeight + CAPTION_HEIGHT - 4;
     return { side, centre: width / 2, room: width, top, captionY, ...size };
   };
-  const fullest = Math.max(1, ...child.shown.map((box) => balls.filter(({ to }) => to === box).length));
+  const fullest = Math.max(
+    1,
+    ...child.shown.map((box) => inChild(balls).filter(({ to }) => to === box).length),
+  );
   const own = rowAt(parents[0] ? bottomOf(parents[0]) + arrowHeight(inputs[0]!) : 1, child, fullest);
   if (!facing) return { parents, own };
   const below = rowAt(bottomOf(own) + arrowHeight(inputs[1]!), inputs[1]!, 1);
   return { parents: [...parents, below], own: { ...own, captionY: undefined } };
+}
+
+function inChild(balls: readonly Ball[]): Ball[] {
+  return balls.filter(({ only }) => only !== "input");
 }
 
 function bottomOf({ top, boxHeight }: Row): number {

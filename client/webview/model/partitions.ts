@@ -1,18 +1,14 @@
-// The partition view of one RDD: a few of its partitions, those that they read, and records on their way.
-import type { RecordSample, ShuffleFacts } from "../../../engine/plan/events";
+// The partition view of one RDD: a few of its partitions, and those that they read.
 import { parentPartitions, span } from "../../../engine/plan/flows";
 import type { Flow, LineageNode } from "../../../engine/plan/graph";
 import type { Run } from "../../run/run";
 import { sum } from "../../run/state";
-import { groupBy } from "./collections";
+import { recordsIn, writtenFor, type Records } from "./balls";
 
 const MOST_INPUTS = 4;
-/** With three balls in each, this many boxes of inputs need no more keys than there are letters. */
 export const MOST_BOXES = 8;
 /** How many partitions stand for a count that is not known. */
 const STAND_IN_COUNT = 3;
-const BALLS_IN_A_PARENT = 3;
-const MOST_BALLS_IN_A_CHILD = 9;
 
 export interface Side {
   readonly node: LineageNode;
@@ -32,24 +28,16 @@ export interface Arrow {
   readonly to: number;
 }
 
-/** A record of an input, and the partition that it goes to. */
-export interface Ball extends Arrow {
-  readonly key: string;
-  readonly text: string;
-}
-
-export interface Picture {
+/** The boxes and arrows. */
+export interface Outline {
   readonly inputs: readonly InputSide[];
   readonly child: Side;
   /** Whether the second input stands below the child, so that the arrows of a join's two sides do not cross. */
   readonly facing: boolean;
   readonly arrows: readonly Arrow[];
-  readonly balls: readonly Ball[];
-  /** The balls' keys, each once. */
-  readonly keys: readonly string[];
-  /** Whether the balls are records of a run rather than examples. */
-  readonly real: boolean;
 }
+
+export interface Picture extends Outline, Records {}
 
 /** With a `run`, the nodes must be that run's. `boxes` is how many partitions fit in a row. */
 export function pictureOf(
@@ -79,15 +67,7 @@ export function pictureOf(
     }),
   );
   const outline = { inputs, child: { node, count, shown: children }, facing, arrows };
-  const real = run ? realBalls(outline, run) : [];
-  const balls = capped(real.length > 0 ? real : exampleBalls(outline));
-  const keys = [...new Set(balls.map((ball) => ball.key))];
-  return { ...outline, balls, keys: real.length > 0 ? keys : keys.sort(), real: real.length > 0 };
-}
-
-/** Letters tell keys apart where colours repeat or cannot be seen. */
-export function letterOf(index: number): string {
-  return String.fromCharCode("A".charCodeAt(0) + index);
+  return { ...outline, ...recordsIn(outline, run) };
 }
 
 /** Unknown counts are replaced by ones that fit the flows. */
@@ -121,86 +101,6 @@ function chooseChildren(
   // Of many partitions, those that the sampled records went to have most to show.
   const reached = writtenFor(node, run).flatMap(({ moves }) => moves.map((move) => move.to));
   return inOrder([...new Set([...reached, ...first(count, boxes)])].slice(0, boxes));
-}
-
-type Outline = Omit<Picture, "balls" | "keys" | "real">;
-
-function realBalls(outline: Outline, run: Run): Ball[] {
-  const written = writtenFor(outline.child.node, run);
-  const spread = groupBy(
-    written.flatMap(({ moves }) => [...new Set(moves.map(keyOf))]),
-    (key) => key,
-  );
-  return eachParentBox(outline, ({ node, flow }, input, from, targets) => {
-    const shuffle = run.shufflesInto(outline.child.node.id)[input];
-    const drawn = shuffle?.written.get(from)?.moves.filter(({ to }) => targets.includes(to)) ?? [];
-    // Keys that several parents hold show records meeting, and unlike destinations show them parting.
-    const ranked = drawn.sort((a, b) => spread.get(keyOf(b))!.length - spread.get(keyOf(a))!.length);
-    const moves = new Set([
-      ...[...groupBy(ranked, ({ to }) => to).values()].map(([first]) => first!),
-      ...ranked,
-    ]);
-    const samples = run.contents.get(node.id)?.partitions.get(from)?.samples;
-    const records =
-      flow === "shuffle" ? [...moves] : samples?.map((sample) => ({ ...sample, to: targets[0]! }));
-    return (records ?? []).map((record) => ({
-      input,
-      from,
-      to: record.to,
-      text: record.text,
-      key: keyOf(record),
-    }));
-  });
-}
-
-function writtenFor({ id }: LineageNode, run: Run | undefined): ShuffleFacts[] {
-  return run?.shufflesInto(id).flatMap((shuffle) => [...(shuffle?.written.values() ?? [])]) ?? [];
-}
-
-/** A record that is no pair stands for itself. */
-function keyOf({ key, text }: RecordSample): string {
-  return key ?? text;
-}
-
-/** Each drawn partition of a partitioned RDD owns one made-up key. */
-function exampleBalls(outline: Outline): Ball[] {
-  const { node: child, shown } = outline.child;
-  const dealt = child.op === "repartition" || child.op === "coalesce";
-  return eachParentBox(outline, ({ node, flow }, input, from, targets) => {
-    if (flow === null) return [];
-    const partitioned = flow !== "shuffle" && node.partitioner !== null && node.partitioner !== "none";
-    const keys = flow === "shuffle" && !dealt ? Math.max(shown.length, 2) : 4;
-    return span(0, partitioned ? 2 : BALLS_IN_A_PARENT).map((index) => {
-      const place = outline.inputs[input]!.shown.indexOf(from);
-      const number = partitioned ? place : (place * BALLS_IN_A_PARENT + index) % keys;
-      const target =
-        flow === "shuffle" ? (dealt ? place * (BALLS_IN_A_PARENT + 1) + index : number) % targets.length : 0;
-      const key = letterOf(number);
-      return { input, from, to: targets[target]!, key, text: `A record with key ${key}` };
-    });
-  });
-}
-
-/** In a cartesian product a partition is read by several, and so one record is shown going to them all. */
-function eachParentBox(
-  { inputs, arrows }: Outline,
-  ballsOf: (side: InputSide, input: number, from: number, targets: number[]) => Ball[],
-): Ball[] {
-  return inputs.flatMap((side, input) =>
-    side.shown.flatMap((from) => {
-      const targets = arrows
-        .filter((arrow) => arrow.input === input && arrow.from === from)
-        .map(({ to }) => to);
-      const balls = ballsOf(side, input, from, targets).slice(0, BALLS_IN_A_PARENT);
-      if (side.flow !== "cartesian") return balls;
-      return balls.slice(0, 1).flatMap((ball) => targets.map((to) => ({ ...ball, to })));
-    }),
-  );
-}
-
-function capped(balls: readonly Ball[]): Ball[] {
-  const place = (ball: Ball): number => balls.filter(({ to }) => to === ball.to).indexOf(ball);
-  return balls.filter((ball) => place(ball) < MOST_BALLS_IN_A_CHILD);
 }
 
 function inOrder(numbers: Iterable<number>): number[] {

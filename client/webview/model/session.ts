@@ -1,15 +1,16 @@
 // All that the panel knows and all that the user has chosen. It has no DOM; the views only read it.
 import type { RunEvent } from "../../../engine/plan/events";
-import { siteKey, type Site } from "../../../engine/plan/graph";
+import { siteKey, type LineageJob, type Site } from "../../../engine/plan/graph";
 import { largest, type JobState } from "../../run/state";
 import type { SavedPanel, ToPanel } from "../protocol";
 import { memoLast } from "./collections";
-import { diagramOf, type Card, type Diagram, type Group } from "./diagram";
+import type { Card, Diagram, Group } from "./diagram";
+import { drawnFor } from "./drawn";
 import { layOut, type Layout } from "./layout";
 import { Observation } from "./observation";
 import { Overlay } from "./overlay";
 import { slotPredicted, type SlottedGraph } from "./slots";
-import { actionKey, jobViews, lineageOf, viewsOf, type View } from "./views";
+import { actionKey, cutsOf, lineageOf, viewsOf, type View } from "./views";
 
 export type Tab = "partitions" | "stages" | "timeline" | "result" | "findings";
 
@@ -99,10 +100,7 @@ export class Session {
 
   views(): View[] {
     const { predicted, observation } = this;
-    return this.latestViews(
-      predicted,
-      observation?.stale === false ? observation.graph(predicted) : undefined,
-    );
+    return this.latestViews(predicted, observation?.graph(predicted), observation?.stale);
   }
 
   /** Nothing if the file has no RDDs. */
@@ -112,19 +110,15 @@ export class Session {
     if (!view) return undefined;
     const { observation } = this;
     const observed = observation?.graph(this.predicted);
-    const jobs = this.jobsOf(view);
-    const ran = view.kind === "job" && !observation?.stale ? jobs.at(-1)?.info : undefined;
-    const graph = ran ? observed! : this.predicted;
-    const diagram = this.latestDiagram(graph, view, ran);
+    const { graph, diagram, actions } = this.latestDrawn(
+      this.predicted,
+      observation?.stale ? undefined : observed,
+      view,
+    );
     const layout = this.latestLayout(diagram, this.folded);
-    const overlay = observation && new Overlay(observation, observed!, jobs, graph, diagram);
+    const overlay =
+      observation && new Overlay(observation, observed!, this.callsIn(view, actions), graph, diagram);
     return { view, graph, diagram, layout, selected: this.latestSelected(layout, this.selectedKey), overlay };
-  }
-
-  /** The jobs of the run that a view shows. */
-  jobsOf({ jobs }: View): JobState[] {
-    const byAction = this.observation?.jobsByAction();
-    return jobs.flatMap((job) => byAction?.get(actionKey(job)) ?? []).sort((a, b) => a.info.id - b.info.id);
   }
 
   showView(key: string): void {
@@ -167,7 +161,9 @@ export class Session {
     if (sites.length > 0 && !cardIn(this.scene())) {
       const ids = new Set(this.predicted.nodes.filter(isThere).map((node) => node.id));
       const home = viewsOf(this.predicted).find(
-        (view) => view.jobs.some(isThere) || lineageOf(this.predicted, view).ids.some((id) => ids.has(id)),
+        (view) =>
+          view.jobs.some(isThere) ||
+          lineageOf(this.predicted, view, cutsOf(view)).ids.some((id) => ids.has(id)),
       );
       this.viewKey = home?.key ?? this.viewKey;
     }
@@ -183,7 +179,10 @@ export class Session {
     [this.uri, this.file] = [uri, file];
     this.predicted = slotPredicted(graph);
     if (action) {
-      this.showAction(siteKey(action));
+      const view = this.views().find(
+        ({ kind, jobs }) => kind === "job" && actionKey(jobs[0]!) === siteKey(action),
+      );
+      this.viewKey = view?.key ?? this.viewKey;
       this.cursor = undefined;
     } else if (this.cursor) this.selectAt(this.cursor);
   }
@@ -193,21 +192,28 @@ export class Session {
     this.tab = "partitions";
   }
 
-  private showAction(key: string): void {
-    const view = this.views().find(({ kind, jobs }) => kind === "job" && actionKey(jobs[0]!) === key);
-    this.viewKey = view?.key ?? this.viewKey;
+  /** The run's jobs for each action on show. A view of one job may draw the run's own call of it. */
+  private callsIn(view: View, [drawn]: readonly LineageJob[]): Map<LineageJob, JobState[]> {
+    const jobsOf = ({ ran }: View): JobState[] => ran.map((id) => this.observation!.run.jobs.get(id)!);
+    if (view.kind === "job") return new Map([[drawn!, jobsOf(view)]]);
+    const shown = this.views().filter(({ kind }) => kind === "job" && view.kind === "file");
+    return new Map(shown.map((each) => [each.jobs[0]!, jobsOf(each)]));
+  }
+
+  private viewOfJob(id: number): View | undefined {
+    return this.views().find(({ ran }) => ran.includes(id));
   }
 
   /** Shows each action as it starts work for the first time, so that a loop over two does not flicker. */
   private followJobs(events: readonly RunEvent[]): void {
-    const { observation, followed } = this;
-    if (!observation || !followed || this.viewKey === "file") return;
+    const { followed } = this;
+    if (!followed || this.viewKey === "file") return;
     for (const event of events) {
-      const job = event.type === "stage-started" && observation.run.jobs.get(event.stage.job);
-      const key = job && observation.actionKeyOf(job);
-      if (!key || followed.has(key)) continue;
-      followed.add(key);
-      this.showAction(key);
+      if (event.type !== "stage-started") continue;
+      const view = this.viewOfJob(event.stage.job);
+      if (!view || followed.has(view.key)) continue;
+      followed.add(view.key);
+      this.viewKey = view.key;
     }
   }
 
@@ -218,7 +224,7 @@ export class Session {
     if (outcome !== "cancelled") this.detailsOpen = true;
     const failed = [...observation.run.jobs.values()].findLast((job) => job.status === "failed");
     if (failed && outcome === "failed") {
-      this.showAction(observation.actionKeyOf(failed));
+      this.viewKey = this.viewOfJob(failed.info.id)?.key ?? this.viewKey;
       const site = observation.locate(failed.failure?.site);
       if (site) this.selectAt(site);
     }
@@ -228,16 +234,15 @@ export class Session {
     }
   }
 
-  /** The run may reach actions that the analyser did not. */
-  private readonly latestViews = memoLast((predicted: SlottedGraph, observed?: SlottedGraph): View[] => {
-    const known = new Set(predicted.jobs.map(actionKey));
-    const unforeseen = jobViews(observed?.jobs.filter((job) => !known.has(actionKey(job))) ?? []);
-    return [...viewsOf(predicted), ...unforeseen.map((view) => ({ ...view, key: `observed ${view.key}` }))];
-  });
-
-  private readonly latestDiagram = memoLast((graph: SlottedGraph, view: View, ran?: JobState["info"]) =>
-    diagramOf(graph, ran ? { jobs: [ran], loose: [] } : view),
+  /** The jobs that only the run knew of go when an edit outdates its lineage. */
+  private readonly latestViews = memoLast(
+    (predicted: SlottedGraph, observed?: SlottedGraph, stale?: boolean) =>
+      viewsOf(predicted, observed).filter(
+        ({ jobs }) => !stale || jobs.every((job) => predicted.jobs.includes(job)),
+      ),
   );
+
+  private readonly latestDrawn = memoLast(drawnFor);
 
   private readonly latestLayout = memoLast(layOut);
 

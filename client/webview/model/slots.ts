@@ -54,6 +54,25 @@ export function slotObserved(
   return { nodes: nodes.sort((a, b) => a.id - b.id), jobs: observed.jobs, slots };
 }
 
+/** For each node's id, how many nodes came before it in its slot. */
+export function turnsOf({ nodes, slots }: SlottedGraph): Map<number, number> {
+  const nextInSlot = counter();
+  return new Map(nodes.map(({ id }) => [id, nextInSlot(slots.get(id)!)]));
+}
+
+/** The predicted graph, with what a run has settled: counts, partitioners and undecided edges. */
+export function settle(predicted: SlottedGraph, observed: SlottedGraph): SlottedGraph {
+  const evaluations = groupBy(observed.nodes, ({ id }) => observed.slots.get(id));
+  const turns = turnsOf(predicted);
+  const nodes = predicted.nodes.map((node): LineageNode => {
+    const twin = evaluations.get(predicted.slots.get(node.id))?.[turns.get(node.id)!];
+    if (twin?.inputs.length !== node.inputs.length) return node;
+    const inputs = node.inputs.map(({ from }, input) => ({ ...twin.inputs[input]!, from }));
+    return { ...twin, id: node.id, inputs, loops: node.loops };
+  });
+  return { ...predicted, nodes };
+}
+
 /** A loop may run more rounds than were predicted; the further ones repeat the last. */
 function twinFinder(twins: readonly LineageNode[]): (index: number) => LineageNode | undefined {
   const last = twins.at(-1);

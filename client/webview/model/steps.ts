@@ -74,10 +74,14 @@ export function rollUp(
   return { steps, stepOf };
 }
 
-/** One edge for each input and each step that feeds it in some round. */
+/** One edge for each input and each step that feeds it in some round. A loop's rounds enter a union as one. */
 function mergeEdges(members: readonly LineageNode[], stepOf: ReadonlyMap<number, number>): Edge[] {
   const all = members.flatMap((node) =>
-    node.inputs.map((edge, input) => ({ ...edge, input, from: stepOf.get(edge.from)! })),
+    node.inputs.map((edge, input) => ({
+      ...edge,
+      input: node.op === "union" && node.inputs.length > 2 ? 0 : input,
+      from: stepOf.get(edge.from)!,
+    })),
   );
   return [...groupBy(all, ({ input, from }) => `${input} ${from}`).values()].map((edges) => ({
     from: edges[0]!.from,

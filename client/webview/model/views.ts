@@ -2,6 +2,7 @@
 import { siteKey, type Edge, type LineageGraph, type LineageJob } from "../../../engine/plan/graph";
 import { ancestry } from "../../../engine/plan/stages";
 import { counter, groupBy } from "./collections";
+import type { SlottedGraph } from "./slots";
 
 /** The ends of a drawing: actions, and RDDs that nothing reads. */
 export interface Scope {
@@ -15,45 +16,94 @@ export interface View extends Scope {
   readonly kind: "job" | "unused" | "file";
   /** Whether the action is called several times. The last call is drawn, since its lineage is the longest. */
   readonly repeated: boolean;
+  /** The RDD that the action reads, if the same line also reads others, as a helper function's does. */
+  readonly subject?: string;
+  /** The ids of the jobs of a run that it shows. */
+  readonly ran: readonly number[];
 }
 
-export function viewsOf(graph: LineageGraph): View[] {
-  const views = jobViews(graph.jobs);
-  const whole = wholeScope(graph);
-  if (whole.loose.length > 0)
-    views.push({ key: "unused", kind: "unused", repeated: false, ...whole, jobs: [] });
-  if (views.length > 1) views.push({ key: "file", kind: "file", repeated: false, ...whole });
+/** With a run, the views also hold the jobs that the analyser did not foresee. */
+export function viewsOf(graph: SlottedGraph, observed?: SlottedGraph): View[] {
+  const views = jobViews(graph, observed);
+  const whole = { ...wholeScope(graph), repeated: false };
+  if (whole.loose.length > 0) views.push({ ...whole, key: "unused", kind: "unused", jobs: [], ran: [] });
+  if (views.length > 1) {
+    views.push({ ...whole, key: "file", kind: "file", ran: observed?.jobs.map(({ id }) => id) ?? [] });
+  }
   return views;
 }
 
-export function wholeScope(graph: LineageGraph): Scope {
+export function wholeScope(graph: SlottedGraph): Scope {
   const read = new Set(graph.nodes.flatMap((node) => node.inputs.map((edge) => edge.from)));
   for (const job of graph.jobs) read.add(job.target);
   return {
-    jobs: jobViews(graph.jobs).flatMap((view) => view.jobs),
+    jobs: [...usesOf(graph).values()].map((calls) => calls.at(-1)!),
     loose: graph.nodes.map((node) => node.id).filter((id) => !read.has(id)),
   };
-}
-
-export function jobViews(jobs: readonly LineageJob[]): View[] {
-  const nextOfAction = counter();
-  return [...groupBy(jobs, actionKey).values()].map((calls) => {
-    const last = calls.at(-1)!;
-    const key = `${last.action}#${nextOfAction(last.action)}`;
-    return { key, kind: "job", repeated: calls.length > 1, jobs: [last], loose: [] };
-  });
 }
 
 export function actionKey({ site, action }: Pick<LineageJob, "site" | "action">): string {
   return site ? siteKey(site) : action;
 }
 
-/** The ids of the nodes in a scope, in order, and their inputs. A lone job's lineage ends at its checkpoints. */
+/** One use of an action: its calls on one RDD, or on that RDD's successors in a loop. */
+interface Use {
+  readonly graph: SlottedGraph;
+  readonly calls: readonly LineageJob[];
+  ran?: readonly LineageJob[];
+}
+
+function usesOf({ jobs, slots }: SlottedGraph): Map<string, LineageJob[]> {
+  return groupBy(jobs, (job) => `${actionKey(job)}|${slots.get(job.target)}`);
+}
+
+function jobViews(predicted: SlottedGraph, observed?: SlottedGraph): View[] {
+  const foreseen = new Map([...usesOf(predicted)].map(([key, calls]) => [key, { graph: predicted, calls }]));
+  const uses = observed ? matchUses(foreseen, observed) : [...foreseen.values()];
+  const byAction = groupBy(uses, ({ calls }) => actionKey(calls[0]!));
+  const nextOfAction = counter();
+  return uses.map(({ graph, calls, ran = [] }: Use): View => {
+    const last = calls.at(-1)!;
+    const target =
+      byAction.get(actionKey(last))!.length > 1 && graph.nodes.find(({ id }) => id === last.target);
+    return {
+      key: `${last.action}#${nextOfAction(last.action)}`,
+      kind: "job",
+      repeated: calls.length > 1,
+      subject: target ? (target.name ?? target.op) : undefined,
+      jobs: [last],
+      loose: [],
+      ran: ran.map(({ id }) => id),
+    };
+  });
+}
+
+/** A branch or an edit hides which RDD an action reads, so a use without a twin takes a free one of its line. */
+function matchUses(foreseen: ReadonlyMap<string, Use>, observed: SlottedGraph): Use[] {
+  const seen = usesOf(observed);
+  const free = [...foreseen].flatMap(([key, use]) => (seen.has(key) ? [] : use));
+  const uses = [...foreseen.values()];
+  for (const [key, ran] of seen) {
+    const sameAction = (use: Use): boolean => !use.ran && actionKey(use.calls[0]!) === actionKey(ran[0]!);
+    const use = foreseen.get(key) ?? free.find(sameAction);
+    if (use) use.ran = ran;
+    else uses.push({ graph: observed, calls: ran, ran });
+  }
+  return uses;
+}
+
+/** The checkpoints at which a lone job's lineage ends. */
+export function cutsOf({ jobs, loose }: Scope): readonly number[] {
+  return (jobs.length === 1 && loose.length === 0 && jobs[0]!.cutAt) || [];
+}
+
+/** The ids of the nodes in a scope, in order, and their inputs. */
 export function lineageOf(
   graph: LineageGraph,
   { jobs, loose }: Scope,
+  cuts: readonly number[],
 ): { ids: number[]; inputsOf: (id: number) => readonly Edge[] } {
-  const cut = new Set(jobs.length === 1 && loose.length === 0 ? jobs[0]!.cutAt : []);
+  const cut = new Set(cuts);
   const inputs = new Map(graph.nodes.map((node) => [node.id, cut.has(node.id) ? [] : node.inputs]));
   const inputsOf = (id: number): readonly Edge[] => inputs.get(id) ?? [];
   const ends = [...jobs.map((job) => job.target), ...loose];

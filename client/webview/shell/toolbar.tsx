@@ -36,7 +36,7 @@ export function Toolbar({ scene }: { scene: Scene | undefined }): JSX.Element {
           >
             {session.views().map((view) => (
               <option key={view.key} value={view.key}>
-                {describeView(view, session.file, session.jobsOf(view).length)}
+                {describeView(view, session.file)}
               </option>
             ))}
           </select>
@@ -70,14 +70,17 @@ function RunButton({ view, running }: { view: View; running: boolean }): JSX.Ele
 }
 
 function RunStatus({ observation, scene }: { observation: Observation; scene?: Scene }): JSX.Element {
-  const { outcome, stale, now } = observation;
+  const { stale, now } = observation;
   const jobs = scene?.overlay?.jobs ?? [];
+  // The program may catch a job's failure, or cancel a job, and still end well.
+  const mishap = jobs.findLast(({ status }) => status === "failed" || status === "cancelled")?.status;
+  const outcome = observation.outcome === "done" ? (mishap ?? "done") : observation.outcome;
   const time = formatDuration(sum(jobs.map((job) => durationOf(job, now))));
   const done = jobs.length > 0 ? `Done in ${time}` : "Not run";
   const text = {
     running: jobs.length > 0 ? `Running ${time}` : "Running",
     done,
-    failed: "Run failed",
+    failed: observation.outcome === "failed" ? "Run failed" : "Job failed",
     cancelled: "Cancelled",
   }[outcome];
   const icon = outcome === "done" && jobs.length === 0 ? "skipped" : outcome;
@@ -120,11 +123,12 @@ function ExportButtons({ scene }: { scene: Scene }): JSX.Element {
 }
 
 /** Only a run knows for sure how often an action in a loop is called. */
-function describeView({ kind, jobs, repeated }: View, file: string, calls: number): string {
+function describeView({ kind, jobs, repeated, subject, ran }: View, file: string): string {
   if (kind !== "job") return kind === "file" ? "Whole file" : "No action yet";
   const { action, site } = jobs[0]!;
+  const calls = ran.length;
   const repeats = calls > 1 ? ` ${describeRepeats(calls)}` : repeated && calls === 0 ? " (repeated)" : "";
-  return `${action}${repeats}${site ? ` · ${describeSite(site, file)}` : ""}`;
+  return `${subject ? `${subject}.` : ""}${action}${repeats}${site ? ` · ${describeSite(site, file)}` : ""}`;
 }
 
 /** `3 stages · 2 shuffles`, or `3+ stages` where an edge is undecided or a loop's length unknown. */

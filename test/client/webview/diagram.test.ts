@@ -8,7 +8,7 @@ import { viewsOf } from "../../../client/webview/model/views";
 import { describeStages } from "../../../client/webview/model/words";
 import { Lineage, narrow, pageRank, site, undecided, wide, wordCount } from "../run/lineage";
 
-const draw = ({ graph }, view = 0) => diagramOf(slotPredicted(graph), viewsOf(graph)[view]);
+const draw = ({ graph }, view = 0) => diagramOf(slotPredicted(graph), viewsOf(slotPredicted(graph))[view]);
 
 /** A repeated card is in brackets. */
 function outline({ groups }) {
@@ -76,7 +76,7 @@ describe("a diagram", () => {
   test("shows RDDs that no action uses", () => {
     const lineage = wordCount();
     lineage.add(5, "filter", [narrow(0)]);
-    expect(viewsOf(lineage.graph).map((view) => view.kind)).toEqual(["job", "unused", "file"]);
+    expect(viewsOf(slotPredicted(lineage.graph)).map((view) => view.kind)).toEqual(["job", "unused", "file"]);
     expect(outline(draw(lineage, 1))).toEqual(["Stage 1: textFile filter"]);
   });
 });
@@ -96,7 +96,7 @@ describe("a layout", () => {
   const forAllLayouts = (check) =>
     fc.assert(
       fc.property(lineages, fc.boolean(), fc.boolean(), (lineage, whole, fold) => {
-        const diagram = draw(lineage, whole ? viewsOf(lineage.graph).length - 1 : 0);
+        const diagram = draw(lineage, whole ? viewsOf(slotPredicted(lineage.graph)).length - 1 : 0);
         check(layOut(diagram, new Set(fold ? [diagram.groups.at(-1).key] : [])), diagram, lineage, whole);
       }),
       { seed: 7, numRuns: 300 },
