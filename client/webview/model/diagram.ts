@@ -11,14 +11,13 @@ export interface Diagram {
   readonly groups: readonly Group[];
   /** The edges that lead back to the top of a loop. */
   readonly loops: readonly Loop[];
-  /** The true stages, with every round of a loop, and the group that draws each. Their numbers start at 1. */
+  /** The true stages, with every round of a loop, and the group that draws each. */
   readonly stages: readonly NumberedStage[];
 }
 
 /** One stage or, in a loop, the same stage of every round. */
 export interface Group {
   readonly key: string;
-  /** Empty if a checkpoint spares the job this stage. */
   readonly numbers: number[];
   /** Parents first; the last is the one whose partitions the tasks compute. */
   readonly cards: Card[];
@@ -45,7 +44,8 @@ export interface Loop extends Link {
 }
 
 export interface NumberedStage extends Pick<Stage, "head" | "feeds"> {
-  readonly number: number;
+  /** From 1. A stage before a checkpoint in a loop is not one of the job's, and has none. */
+  readonly number: number | undefined;
   readonly group: Group;
 }
 
@@ -66,18 +66,20 @@ export function diagramOf(graph: SlottedGraph, scope: Scope): Diagram {
 
   const rolled = rollUp(graph, nodes, actions);
   const { groups, cardOf, groupFeeding } = groupSteps(rolled);
-  const computedFrom = (id: number): readonly Edge[] => (cuts.has(id) ? [] : (byId.get(id)?.inputs ?? []));
-  const stages = stagesOf([...actions.keys(), ...scope.loose], computedFrom).map(
-    ({ head, feeds }, index): NumberedStage => {
-      const step = rolled.stepOf.get(head)!;
-      const fed = feeds ? rolled.stepOf.get(feeds.node)! : ROOT;
-      const twins = groupFeeding.get(`${step} ${fed}`) ?? [cardOf[step]!.group];
-      // Both sides of a self-join have the same head and feed the same step.
-      const group = twins[Math.min(feeds?.input ?? 0, twins.length - 1)]!;
-      group.numbers.push(index + 1);
-      return { head, feeds, number: index + 1, group };
-    },
-  );
+  const ends = [...actions.keys(), ...scope.loose];
+  const drawnFrom = (id: number): readonly Edge[] => byId.get(id)?.inputs ?? [];
+  const ofJob = stagesOf(ends, (id) => (cuts.has(id) ? [] : drawnFrom(id)));
+  const numbers = new Map(ofJob.map((stage, index) => [identityOf(stage), index + 1]));
+  const stages = stagesOf(ends, drawnFrom).map(({ head, feeds }): NumberedStage => {
+    const step = rolled.stepOf.get(head)!;
+    const fed = feeds ? rolled.stepOf.get(feeds.node)! : ROOT;
+    const twins = groupFeeding.get(`${step} ${fed}`) ?? [cardOf[step]!.group];
+    // Both sides of a self-join have the same head and feed the same step.
+    const group = twins[Math.min(feeds?.input ?? 0, twins.length - 1)]!;
+    const number = numbers.get(identityOf({ head, feeds }));
+    if (number) group.numbers.push(number);
+    return { head, feeds, number, group };
+  });
   const loops = rolled.steps.flatMap((step, index) =>
     step.carried.map(({ from, dependency }) => ({
       from: cardOf[from]!,
@@ -98,6 +100,10 @@ function stagesOf(ends: readonly number[], inputsOf: (id: number) => readonly Ed
   return cutStages(ROOT, withRoot(ends, inputsOf))
     .slice(0, -1)
     .map((stage) => (stage.feeds?.node === ROOT ? { ...stage, feeds: undefined } : stage));
+}
+
+function identityOf({ head, feeds }: Pick<Stage, "head" | "feeds">): string {
+  return `${head} ${feeds?.node} ${feeds?.input}`;
 }
 
 interface Grouping {

@@ -92,7 +92,7 @@ export class Overlay {
     if (helper) return HELPER_NAMES[helper];
     const group = this.groupOf.get(stage);
     if (!group) return "Stage";
-    if (!feeds) return describeStages(group);
+    if (!feeds || group.numbers.length === 0) return describeStages(group);
     const { turns, numbers } = (this.numbering ??= this.numberShuffles());
     const turn = turns.get(feeds.node)!;
     const number = numbers.get(`${routeOf(feeds, this.observed)}/${turn}`);
@@ -114,7 +114,7 @@ export class Overlay {
   private numberShuffles(): Numbering {
     const drawnTurns = turnsOf(this.drawn);
     const numbers = this.diagram.stages.flatMap(({ feeds, number }): [string, number][] =>
-      feeds ? [[`${routeOf(feeds, this.drawn)}/${drawnTurns.get(feeds.node)}`, number]] : [],
+      feeds && number ? [[`${routeOf(feeds, this.drawn)}/${drawnTurns.get(feeds.node)}`, number]] : [],
     );
     return { turns: turnsOf(this.observed), numbers: new Map(numbers) };
   }

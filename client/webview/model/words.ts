@@ -59,7 +59,7 @@ export function describeRepeats(repeats: number | null): string {
 /** `Stage 2`, `Stages 2–11`, or `Stages 2, 4…20`. */
 export function describeStages({ numbers, cards }: Group): string {
   const [first, second, last] = [numbers[0], numbers[1], numbers.at(-1)!];
-  if (first === undefined) return "Before the checkpoint";
+  if (first === undefined) return "Earlier stage";
   if (second === undefined) return `Stage ${first}`;
   if (cards.some((card) => card.step.repeats === null)) return `Stages ${first}, ${second}…`;
   if (last - first === numbers.length - 1) return `Stages ${first}–${last}`;
