@@ -1,4 +1,5 @@
 // Wording that the driver and the workers share.
+import type { Handle } from "./contract";
 
 const KEEP_STATE =
   "State belongs in an accumulator, in `perWorker(() => …)`, or in a local variable of `mapPartitions`.";
@@ -10,6 +11,19 @@ export function lostWriteMessage(deed: string, advice?: string): string {
     KEEP_STATE,
   ];
   return sentences.filter(Boolean).join(" ");
+}
+
+const HANDLE_NAMES = { broadcast: "A broadcast", accumulator: "An accumulator", perWorker: "A perWorker" };
+
+/** For a handle that was taken for its value, perhaps by asking it for a `member`. */
+export function mistakenHandleMessage(kind: Handle["kind"] | undefined, member?: string): string {
+  const subject = kind ? HANDLE_NAMES[kind] : "A broadcast, accumulator or perWorker";
+  const asked = member === undefined ? "" : `, and has no ${JSON.stringify(member)}`;
+  const advice =
+    kind === "accumulator"
+      ? "Call its `.add(amount)` in a task, and read its `.value` on the driver."
+      : "Read its `.value`.";
+  return `${subject} is used in place of what it holds${asked}. ${advice}`;
 }
 
 /** Compilers and our loader rename `this`, and turn imports into members of a module object. */

@@ -1,11 +1,13 @@
 import { inspect } from "node:util";
 import { TRAVEL, type Handle } from "../closure/contract";
+import { isObject } from "../closure/values";
 import { PermanentError } from "../errors";
 import type { Codec } from "../records/codec";
 import { compareKeys } from "../records/order";
 import { preview } from "../records/preview";
 import type { Scope } from "../task/program";
 import { Task } from "../task/task";
+import { SharedHandle } from "./handle";
 
 /** A total that tasks add to and the driver reads. Each partition counts once, however often it is computed. */
 export interface Accumulator<T> {
@@ -17,19 +19,17 @@ export interface Accumulator<T> {
 export type Merge<T> = (total: T, amount: T) => T;
 
 /** The driver's side: it keeps what each partition added, so that computing one again changes nothing. */
-export class DriverAccumulator<T> implements Accumulator<T> {
+export class DriverAccumulator<T> extends SharedHandle implements Accumulator<T> {
+  readonly #id: number;
   readonly #merge: Merge<T> | undefined;
   readonly #codec: Codec;
   readonly #tallies = new Map<string, { scope: Scope; additions: number; value: T }>();
   #own: T;
   #total: [T] | undefined;
 
-  constructor(
-    readonly id: number,
-    zero: T,
-    merge: Merge<T> | undefined,
-    codec: Codec,
-  ) {
+  constructor(id: number, zero: T, merge: Merge<T> | undefined, codec: Codec) {
+    super();
+    this.#id = id;
     this.#own = codec.copy(zero);
     this.#merge = merge;
     this.#codec = codec;
@@ -59,17 +59,28 @@ export class DriverAccumulator<T> implements Accumulator<T> {
     this.#total = undefined;
   }
 
-  toString(): string {
+  override toString(): string {
     return String(this.value);
   }
 
+  /** The driver knows the total, so there `total + 1` can simply be right. */
+  override [Symbol.toPrimitive](hint: string): unknown {
+    const { value } = this;
+    if (!isObject(value)) return value;
+    return hint === "number" ? Number(value) : String(value);
+  }
+
+  toJSON(): T {
+    return this.value;
+  }
+
   /** @internal */
-  [inspect.custom](): object {
+  override [inspect.custom](): object {
     return { value: this.value };
   }
 
   [TRAVEL](): Handle {
-    return { kind: "accumulator", id: this.id, payload: this.#merge };
+    return { kind: "accumulator", id: this.#id, payload: this.#merge };
   }
 
   #combine(total: T, amount: T): T {
@@ -77,11 +88,12 @@ export class DriverAccumulator<T> implements Accumulator<T> {
   }
 }
 
-export class WorkerAccumulator<T> implements Accumulator<T> {
+export class WorkerAccumulator<T> extends SharedHandle implements Accumulator<T> {
   readonly #id: number;
   readonly #merge: Merge<T> | undefined;
 
   constructor(id: number, merge: Merge<T> | undefined) {
+    super();
     this.#id = id;
     this.#merge = merge;
   }
@@ -102,6 +114,10 @@ export class WorkerAccumulator<T> implements Accumulator<T> {
     if (!tally) return void task.place.tallies.set(this.#id, { additions: 1, value: copy });
     tally.additions++;
     tally.value = (this.#merge ?? sum)(tally.value as T, copy);
+  }
+
+  [TRAVEL](): Handle {
+    return { kind: "accumulator", id: this.#id, payload: this.#merge };
   }
 }
 

@@ -1,5 +1,6 @@
 import { TRAVEL, type Handle } from "../closure/contract";
 import { StagelightError } from "../errors";
+import { SharedHandle } from "./handle";
 
 /** State that each worker builds for itself. */
 export interface PerWorker<T> {
@@ -29,12 +30,13 @@ let lastId = 0;
 const closers: (() => Promise<unknown>)[] = [];
 let onOpen: (() => void) | undefined;
 
-export class PerWorkerHandle<T> implements PerWorker<T> {
+export class PerWorkerHandle<T> extends SharedHandle implements PerWorker<T> {
   readonly #id = ++lastId;
   readonly #recipe: Recipe<T>;
   #built: [T] | undefined;
 
   constructor(recipe: Recipe<T>) {
+    super();
     this.#recipe = recipe;
   }
 

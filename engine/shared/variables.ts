@@ -1,5 +1,5 @@
 import type { Backend } from "../backend";
-import type { Capturer, LazySite, Snapshot } from "../closure/contract";
+import { TRAVEL, type Capturer, type LazySite, type Snapshot } from "../closure/contract";
 import { StagelightError } from "../errors";
 import type { AccumulatorValue } from "../plan/events";
 import type { Codec } from "../records/codec";
@@ -47,10 +47,11 @@ export class SharedVariables {
   }
 
   accumulator<T>(zero: T, merge: Merge<T> | undefined, site: LazySite): DriverAccumulator<T> {
-    const accumulator = new DriverAccumulator(++lastId, zero, merge, this.codec);
+    const id = ++lastId;
+    const accumulator = new DriverAccumulator(id, zero, merge, this.codec);
     const reference = new WeakRef(accumulator as DriverAccumulator<unknown>);
-    this.accumulators.set(accumulator.id, { reference, site });
-    this.whenCollected.register(accumulator, accumulator.id);
+    this.accumulators.set(id, { reference, site });
+    this.whenCollected.register(accumulator, id);
     return accumulator;
   }
 
@@ -62,7 +63,8 @@ export class SharedVariables {
       );
     };
     if (handle instanceof BroadcastHandle && !this.broadcasts.has(handle)) refuse("broadcast");
-    if (handle instanceof DriverAccumulator && !this.accumulators.has(handle.id)) refuse("accumulator");
+    if (handle instanceof DriverAccumulator && !this.accumulators.has(handle[TRAVEL]().id))
+      refuse("accumulator");
   }
 
   broadcastsIn(snapshot: Snapshot): BroadcastValue[] {

@@ -4,6 +4,7 @@ import { PermanentError } from "../errors";
 import { Codec } from "../records/codec";
 import { WorkerAccumulator, type Merge } from "../shared/accumulator";
 import { BroadcastHandle } from "../shared/broadcast";
+import { unlistable } from "../shared/handle";
 import { PerWorkerHandle, type Recipe } from "../shared/per-worker";
 import { runAction } from "./actions";
 import type { Delivery } from "./delivery";
@@ -66,7 +67,7 @@ export class TaskRunner {
       for (const digest of digestsOf(task.program)) this.rebuilt.delete(digest);
       return { failure };
     } finally {
-      for (const broadcast of this.broadcasts.values()) broadcast.value = undefined;
+      for (const broadcast of this.broadcasts.values()) BroadcastHandle.fill(broadcast, undefined);
       Task.current = undefined;
     }
   }
@@ -92,20 +93,22 @@ export class TaskRunner {
         this.rebuilt.set(digest, await this.rebuilder.rebuild(this.shipped.get(digest)!));
     }
     for (const digest of digestsOf(program)) this.rebuilt.get(digest)!.activate();
-    for (const [id, digest] of program.broadcasts) this.broadcast(id).value = this.rebuilt.get(digest)!.value;
+    for (const [id, digest] of program.broadcasts)
+      BroadcastHandle.fill(this.broadcast(id), this.rebuilt.get(digest)!.value);
   }
 
   private revive({ kind, id, payload }: Handle): unknown {
-    if (kind === "accumulator") return new WorkerAccumulator(id, payload as Merge<unknown> | undefined);
+    if (kind === "accumulator")
+      return unlistable(new WorkerAccumulator(id, payload as Merge<unknown> | undefined));
     if (kind === "broadcast") return this.broadcast(id);
     if (!this.perWorkerValues.has(id))
-      this.perWorkerValues.set(id, new PerWorkerHandle(payload as Recipe<unknown>));
+      this.perWorkerValues.set(id, unlistable(new PerWorkerHandle(payload as Recipe<unknown>)));
     return this.perWorkerValues.get(id);
   }
 
   private broadcast(id: number): BroadcastHandle<unknown> {
     if (!this.broadcasts.has(id))
-      this.broadcasts.set(id, new BroadcastHandle(id, undefined, refuseUnpersist));
+      this.broadcasts.set(id, unlistable(new BroadcastHandle(id, undefined, refuseUnpersist)));
     return this.broadcasts.get(id)!;
   }
 

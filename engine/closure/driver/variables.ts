@@ -13,7 +13,7 @@ import {
   type Slot,
   type Variable,
 } from "../graph";
-import { isImportVariable } from "../messages";
+import { isImportVariable, mistakenHandleMessage } from "../messages";
 import { syntaxOf, type FunctionSyntax, type Part } from "../syntax/function";
 import type { Step } from "../syntax/tree";
 import { isAssignment, type Write } from "../syntax/writes";
@@ -23,7 +23,7 @@ import { isUsersGlobal } from "./exports";
 import { numberIfClass } from "./functions";
 import { urlOf } from "./inspector";
 import { explainLostWrite, isLost } from "./lost-writes";
-import { isModuleObject, readExport } from "./objects";
+import { isModuleObject, readExport, travelOf } from "./objects";
 import { findBinding, mayBeUninitialised } from "./scopes";
 import { isLazy, type Use } from "./shared-variables";
 import { quote, stepText, toMember, toVariable, type Trail } from "./trail";
@@ -75,6 +75,7 @@ export class Variables {
       this.#checkGlobal(closure, name, trail);
       return undefined;
     }
+    if (closure.syntax.listed.has(name)) this.#checkListed(valueOf(closure, name), trail);
     const assigned = writesTo(closure, name).some(isAssignment);
     if (binding)
       remember(this.uses, name, () => []).push({ closure, binding, assigns: assigned, trail, node });
@@ -162,6 +163,12 @@ export class Variables {
     const file = /^(file:|\/|\w:\\)/.test(url) ? pathOf(url) : `${process.cwd()}/`;
     this.walk.addModules(file, syntax.specifiers);
     return this.walk.add({ kind: "loader", type, file });
+  }
+
+  /** A handle can notice every other use in place of its value, but not that its keys are listed. */
+  #checkListed(value: unknown, trail: Trail): void {
+    const travel = isObject(value) ? travelOf(value) : undefined;
+    if (travel && "kind" in travel) this.walk.refuseIf(trail, () => mistakenHandleMessage(travel.kind));
   }
 
   #checkGlobal({ syntax }: Closure, name: string, trail: Trail): void {

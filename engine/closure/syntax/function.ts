@@ -20,6 +20,8 @@ export interface FunctionSyntax {
   readonly variables: ReadonlyMap<string, ReadonlySet<Step>>;
   /** The free variables that are compared by identity, or whose members are. */
   readonly compared: ReadonlySet<string>;
+  /** The free variables whose own keys it asks for, as `Object.keys` does. */
+  readonly listed: ReadonlySet<string>;
   /** A function is one part. A class has one for each member. */
   readonly parts: readonly Part[];
   readonly usesThis: boolean;
@@ -53,6 +55,7 @@ export interface Part {
 export const ANY_MEMBER = "*";
 
 const CONSTANT_GLOBALS = new Set(["undefined", "NaN", "Infinity"]);
+const LISTS_KEYS = /^(Object\.(keys|hasOwn|getOwnPropertyNames)|Reflect\.ownKeys|.*\.hasOwnProperty\.call)$/;
 const known = new Map<string, FunctionSyntax>();
 
 /** Throws a `SyntaxError` if the source makes no sense outside its place. */
@@ -119,6 +122,7 @@ function analyse({ tree, root, span, isMethod }: Parsed): FunctionSyntax {
     strict: tree.strict,
     variables,
     compared: new Set(free.filter((node) => isCompared(tree, node)).map(({ name }) => name)),
+    listed: new Set(free.filter((node) => isListed(tree, node)).map(({ name }) => name)),
     parts: classNode
       ? members.map((member) => partOf(partName(member), member))
       : [partOf("constructor", root)],
@@ -169,6 +173,13 @@ function isCompared(tree: Tree, root: AnyNode): boolean {
   const parent = tree.parentOf(tree.chainFrom(root).top);
   return (
     parent?.type === "SwitchCase" || (parent?.type === "BinaryExpression" && /^[=!]=/.test(parent.operator))
+  );
+}
+
+function isListed(tree: Tree, node: AnyNode): boolean {
+  const call = tree.parentOf(node);
+  return (
+    call?.type === "CallExpression" && call.arguments[0] === node && LISTS_KEYS.test(tree.textOf(call.callee))
   );
 }
 
