@@ -70,7 +70,11 @@ export interface Rebuilt {
   readonly value: unknown;
   /** Called before each task. Gives the user's classes the state that they had at the capture. */
   activate(): void;
-  /** Called after each task. Throws a `PermanentError` if the task changed what was captured. */
+  /** Called after each task. Throws a `PermanentError` if another snapshot gave the classes another state. */
+  assertAgreed(): void;
+  /** False if the value is so large that `assertUnchanged` had better wait for some more tasks. */
+  readonly isCheckDue: boolean;
+  /** Throws a `PermanentError` if any task so far has changed what was captured. */
   assertUnchanged(): void;
 }
 

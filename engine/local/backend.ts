@@ -6,6 +6,7 @@ import type { CacheUse } from "../plan/events";
 import type { TaskMemory } from "../task/program";
 import { shareOut } from "./budget";
 import { Eviction } from "./eviction";
+import { LateChecks } from "./late-check";
 import { PagePool } from "./page-pool";
 import { Scheduler } from "./scheduler";
 import { Scratch } from "./scratch";
@@ -22,6 +23,7 @@ export class LocalBackend implements Backend {
   private readonly scheduler: Scheduler;
   /** The files that each job has read, by its signal, which all of its runs share. */
   private readonly inputs = new WeakMap<AbortSignal, Map<FileStatus, Split>>();
+  private readonly lateChecks = new LateChecks();
   private readonly cancelAtExit: () => void;
 
   constructor(
@@ -37,6 +39,7 @@ export class LocalBackend implements Backend {
       {
         workerStarted: () => this.scheduler.workerStarted(),
         taskEnded: (id, end) => this.scheduler.taskEnded(id, end),
+        checkPostponed: (check) => this.lateChecks.add(check),
       },
     );
     this.scratch = new Scratch(tempDir);
@@ -50,7 +53,8 @@ export class LocalBackend implements Backend {
   }
 
   async run(run: Run): Promise<void> {
-    const splits = await this.scheduler.submit(run);
+    const noted = this.lateChecks.noting(run);
+    const splits = await this.scheduler.submit(noted).finally(() => this.assertNoLostWrite(noted));
     const inputs = this.inputs.get(run.signal) ?? new Map<FileStatus, Split>();
     this.inputs.set(run.signal, inputs);
     for (const split of splits) inputs.set(split.file, split);
@@ -84,5 +88,14 @@ export class LocalBackend implements Backend {
     await this.threads.stopAll();
     this.scratch.remove();
     this.cancelAtExit();
+  }
+
+  private async assertNoLostWrite(run: Run): Promise<void> {
+    const error = await this.lateChecks.errorOf(run);
+    if (!error) return;
+    // With the blocks that those tasks made, the same action would pass the next time.
+    this.store.dropLineage(run.target);
+    this.scheduler.storeChanged();
+    throw error;
   }
 }

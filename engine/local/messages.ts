@@ -62,12 +62,19 @@ export interface LastWords {
 
 export type ToWorker =
   | { readonly type: "run"; readonly task: LocalTask; readonly delivery: Delivery | undefined }
+  | { readonly type: "check" }
   | { readonly type: "close" };
 
 export type FromWorker =
   | { readonly type: "started" }
   /** `hasLeftovers` is set if timers, requests or connections are still going. */
-  | { readonly type: "ended"; readonly end: TaskEnd; readonly hasLeftovers: boolean }
+  | {
+      readonly type: "ended";
+      readonly end: TaskEnd;
+      readonly hasLeftovers: boolean;
+      readonly owesCheck: boolean;
+    }
+  | { readonly type: "checked"; readonly failure: TaskFailure | undefined }
   | ({ readonly type: "dying" } & LastWords)
   | ({ readonly type: "print" } & Printed)
   | { readonly type: "process"; readonly pid: number; readonly isRunning: boolean }

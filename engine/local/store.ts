@@ -132,6 +132,15 @@ export class BlockStore {
     this.release(cacheKey(rdd));
   }
 
+  /** Drops what is stored of an RDD and its ancestors, but for finished checkpoints, which cannot be made again. */
+  dropLineage(target: PlannedRdd): void {
+    const lineage = new Set([target]);
+    for (const { inputs } of lineage) for (const { rdd } of inputs) lineage.add(rdd);
+    const ids = new Set([...lineage].filter((rdd) => rdd.checkpoint !== "written").map((rdd) => rdd.id));
+    for (const output of this.outputs.values())
+      if (ids.has(output.rddId)) for (const slot of output.slots) this.drop(slot);
+  }
+
   cacheUse(): CacheUse[] {
     return [...this.outputs.values()]
       .filter((output) => output.kind !== "shuffle" && output.filled > 0)

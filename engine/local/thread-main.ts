@@ -27,13 +27,13 @@ function serve(port: MessagePort, runner: TaskRunner, { pages, unprinted, openVa
   async function run(task: LocalTask): Promise<void> {
     running = { partition: task.partition, followsLeftovers: hasLeftovers() };
     const host = new ThreadHost(task, pool);
-    const end = host.end(await runner.run(task, host));
+    const end = host.end(await runner.run(task, host, true));
     // Node notices an unhandled rejection only between turns of its loop, and it should fail this task.
     await new Promise(setImmediate);
     running = undefined;
     const results = end.type === "succeeded" && Array.isArray(end.output) ? end.output : [];
     send(
-      { type: "ended", end, hasLeftovers: hasLeftovers() },
+      { type: "ended", end, hasLeftovers: hasLeftovers(), owesCheck: runner.owesCheck },
       results.map((batch) => batch.buffer as ArrayBuffer),
     );
   }
@@ -54,6 +54,7 @@ function serve(port: MessagePort, runner: TaskRunner, { pages, unprinted, openVa
   }
 
   port.on("message", (message: ToWorker) => {
+    if (message.type === "check") return send({ type: "checked", failure: runner.checkLate() });
     if (message.type === "run" && message.delivery) runner.receive(message.delivery);
     // The port must not keep the thread alive meanwhile, or a promise that never settles would hang the job.
     port.unref();

@@ -5,6 +5,7 @@ import { StagelightError } from "../errors";
 import type { ClassTable } from "../records/classes";
 import { Inventory, type Bundle } from "../task/delivery";
 import type { TaskFailure } from "../task/program";
+import { LateCheck } from "./late-check";
 import type { FromWorker, LastWords, LocalTask, TaskEnd, ToWorker, WorkerSetup } from "./messages";
 import { newWorker } from "./new-worker";
 import type { SharedPages } from "./page-pool";
@@ -20,6 +21,7 @@ export interface ThreadOptions {
 export interface ThreadListener {
   workerStarted(): void;
   taskEnded(task: number, end: TaskEnd): void;
+  checkPostponed(check: LateCheck): void;
 }
 
 /** A thread that is blocked in a system call cannot be ended; after this long, its task counts as stopped anyway. */
@@ -36,6 +38,9 @@ export class Thread {
   private readonly unprinted = new Int32Array(new SharedArrayBuffer(4));
   private readonly openValues = new Int32Array(new SharedArrayBuffer(4));
   private readonly processes = new Set<number>();
+  /** It waits for as long as the thread gets tasks of the same program. */
+  private owedCheck: LateCheck | undefined;
+  private readonly askedChecks: LateCheck[] = [];
   private lastWords: LastWords | undefined;
   private crash: Error | undefined;
   private onClosed: ((error?: PortableError) => void) | undefined;
@@ -58,6 +63,7 @@ export class Thread {
   }
 
   run(task: LocalTask, bundle: Bundle): void {
+    if (task.program !== this.owedCheck?.program) this.askForCheck();
     this.task = task;
     this.send({ type: "run", task, delivery: this.inventory.deliveryFor(bundle) });
   }
@@ -107,7 +113,10 @@ export class Thread {
         this.hasStarted = true;
         return this.listener.workerStarted();
       case "ended":
-        return this.taskEnded(message.end, message.hasLeftovers);
+        return this.taskEnded(message);
+      case "checked":
+        this.askedChecks.shift()?.settle(message.failure);
+        return this.unrefIfIdle();
       case "dying":
         this.lastWords ??= message;
         return;
@@ -118,15 +127,21 @@ export class Thread {
         else this.processes.delete(message.pid);
         return;
       case "closed":
-        if (!this.task) this.worker.unref();
+        this.unrefIfIdle();
         return this.onClosed?.(message.error);
     }
   }
 
-  private taskEnded(end: TaskEnd, hasLeftovers: boolean): void {
+  private taskEnded({ end, hasLeftovers, owesCheck }: FromWorker & { type: "ended" }): void {
     // A handler of the user's may have kept the thread from dying.
     this.lastWords = undefined;
     if (!this.isAlive) return;
+    if (!owesCheck) {
+      this.owedCheck?.settle(end.type === "failed" && end.failure.isPermanent ? end.failure : undefined);
+      this.owedCheck = undefined;
+    } else if (!this.owedCheck) {
+      this.listener.checkPostponed((this.owedCheck = new LateCheck(this.task!.program)));
+    }
     // What a failed attempt left running would add to the next one's accumulators, and repeat its side effects.
     if (end.type === "failed" && hasLeftovers) void this.stop(end);
     else this.end(end);
@@ -135,8 +150,21 @@ export class Thread {
   private end(end: TaskEnd): void {
     const { task } = this;
     this.task = undefined;
-    this.worker.unref();
+    if (!this.isAlive) for (const check of [...this.askedChecks.splice(0), this.owedCheck]) check?.settle();
+    this.unrefIfIdle();
     if (task) this.listener.taskEnded(task.id, end);
+    if (!this.task) this.askForCheck();
+  }
+
+  private askForCheck(): void {
+    if (!this.owedCheck || !this.isAlive) return;
+    this.askedChecks.push(this.owedCheck);
+    this.owedCheck = undefined;
+    this.send({ type: "check" });
+  }
+
+  private unrefIfIdle(): void {
+    if (!this.task && this.askedChecks.length === 0) this.worker.unref();
   }
 
   private exited(): void {

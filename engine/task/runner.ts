@@ -26,6 +26,9 @@ export class TaskRunner {
   private readonly rebuilt = new Map<string, Rebuilt>();
   private readonly broadcasts = new Map<number, BroadcastHandle<unknown>>();
   private readonly perWorkerValues = new Map<number, PerWorkerHandle<unknown>>();
+  /** The values that tasks have used since they were last compared. */
+  private readonly unchecked = new Set<Rebuilt>();
+  private latest: { readonly node: number; readonly partition: number } | undefined;
   private undefinedClasses: Shipped[] = [];
 
   constructor(library: Library, locateModule?: (path: string) => string) {
@@ -44,7 +47,8 @@ export class TaskRunner {
     this.undefinedClasses.push(...classes);
   }
 
-  async run(spec: TaskSpec, host: TaskHost): Promise<TaskOutcome> {
+  /** With `mayPostpone`, the caller must see to `checkLate` before any result of the program is used. */
+  async run(spec: TaskSpec, host: TaskHost, mayPostpone = false): Promise<TaskOutcome> {
     const task = (Task.current = new Task(
       spec,
       this.programs.get(spec.program)!,
@@ -58,17 +62,46 @@ export class TaskRunner {
       const records = openPartition(task, head, spec.partition);
       await finish(output.kind === "shuffle" ? writeShuffle(records, output) : runAction(records, output));
       await task.cleanUp();
-      for (const digest of digestsOf(task.program)) this.rebuilt.get(digest)!.assertUnchanged();
+      this.latest = { node: head, partition: spec.partition };
+      const used = digestsOf(task.program).map((digest) => this.rebuilt.get(digest)!);
+      for (const rebuilt of used) rebuilt.assertAgreed();
+      for (const rebuilt of used) {
+        if (mayPostpone && !rebuilt.isCheckDue) this.unchecked.add(rebuilt);
+        else {
+          this.unchecked.delete(rebuilt);
+          rebuilt.assertUnchanged();
+        }
+      }
       return { report: this.reportOf(task) };
     } catch (error) {
-      const failure = this.failureOf(error);
+      const own = this.failureOf(error);
       await task.cleanUp().catch(() => undefined);
+      // Another attempt gets fresh copies, which would hide what earlier tasks did to these.
+      const failure = this.checkLate() ?? own;
       // The task may have changed what it captured.
       for (const digest of digestsOf(task.program)) this.rebuilt.delete(digest);
       return { failure };
     } finally {
       for (const broadcast of this.broadcasts.values()) BroadcastHandle.fill(broadcast, undefined);
       Task.current = undefined;
+    }
+  }
+
+  get owesCheck(): boolean {
+    return this.unchecked.size > 0;
+  }
+
+  /** Makes the comparisons that `run` postponed. */
+  checkLate(): TaskFailure | undefined {
+    try {
+      for (const rebuilt of this.unchecked) rebuilt.assertUnchanged();
+      return undefined;
+    } catch (error) {
+      for (const [digest, rebuilt] of this.rebuilt)
+        if (this.unchecked.has(rebuilt)) this.rebuilt.delete(digest);
+      return { ...this.failureOf(error), ...this.latest };
+    } finally {
+      this.unchecked.clear();
     }
   }
 

@@ -196,6 +196,7 @@ export class Builder {
   #define(object: object, properties: readonly Property[]): void {
     for (const property of properties) {
       const key = this.valueOf(property.key) as PropertyKey;
+      if (property.accessors) this.workshop.ledger.withAccessors.add(object);
       // A function's `prototype` can be assigned, but not defined again.
       if (key === "prototype" && typeof object === "function")
         Reflect.set(object, key, this.valueOf(property.value));

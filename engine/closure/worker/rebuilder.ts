@@ -6,7 +6,7 @@ import { ClassState } from "./class-state";
 import { WorkerClasses } from "./classes";
 import { Markers } from "./markers";
 import { Modules } from "./modules";
-import { Ledger, watch } from "./watch";
+import { Ledger, Watch } from "./watch";
 
 /** `locate` is for a worker whose machine has the driver's packages somewhere else. */
 export function createRebuilder(
@@ -45,13 +45,16 @@ export function createRebuilder(
     const { cells } = builder;
     state.activate(cells, true);
     const fixed = cells.filter(({ cell }) => !cell.memo && !ledger.memoFields.has(cell.name));
-    const findChange = watch([{ name: "", read: () => value }, ...state.watch(fixed)], ledger);
+    const watch = new Watch([{ name: "", read: () => value }, ...state.watch(fixed)], ledger);
     return {
       value,
       activate: () => state.activate(cells, false),
+      assertAgreed: () => state.assertAgreed(cells),
+      get isCheckDue() {
+        return watch.isDue;
+      },
       assertUnchanged() {
-        state.assertAgreed(cells);
-        const change = findChange();
+        const change = watch.findChange();
         if (!change) return;
         state.discard();
         throw change;

@@ -1,22 +1,21 @@
 // Notices when a task changes what was captured in a way that the syntax could not show, such as through
-// a parameter or a method. It remembers what each object held, and compares after the task.
-import { types } from "node:util";
+// a parameter or a method. It remembers all that each object held, and compares after the task.
 import { PermanentError } from "../../errors";
 import { displayName, lostWriteMessage } from "../messages";
 import { isObject } from "../values";
+import { builtInLayout, CHANGED, FieldsLayout, type Layout, type Tape } from "./layouts";
 
-// The most that one snapshot remembers. Of a collection beyond that, we compare the size and the first members.
-const MOST_OBJECTS = 50_000;
-const MOST_VALUES = 1_000_000;
-const MOST_BYTES = 32 * 2 ** 20;
-const FEWEST_MEMBERS = 16;
-const LARGE = 256;
+/** A comparison that took less than this is not worth postponing. */
+const TRIFLING_MS = 0.5;
 
-/** Up to this many values are compared after every task. */
-const ALWAYS_COMPARED = 20_000;
-
-/** The rest is compared after the first task, and then for at most this share of the worker's time. */
+/** The most of a worker's time that goes to comparisons which could have been postponed. */
 const SHARE_OF_TIME = 0.02;
+
+/** A tape grows by copying, so a new one is begun at this length. */
+const TAPE_LENGTH = 65_536;
+
+/** V8 allows a `Set` not much more than twice this. */
+const SET_SIZE = 2 ** 23;
 
 export interface Watched {
   readonly name: string;
@@ -28,6 +27,7 @@ export class Ledger {
   readonly memoFields = new Set<string>();
   /** Objects of packages, which may fill in what is missing. */
   readonly foreign = new WeakSet<object>();
+  readonly withAccessors = new WeakSet<object>();
   readonly ignored = new WeakSet<object>();
   readonly variables = new WeakMap<object, readonly Watched[]>();
 
@@ -38,98 +38,115 @@ export class Ledger {
   }
 }
 
-interface Memory {
-  readonly name: string;
-  readonly read: () => readonly unknown[];
-  readonly values: readonly unknown[];
-  readonly cost: number;
+/** A variable, with the objects that were first reached through it. */
+interface Memory extends Watched {
+  readonly value: unknown;
+  readonly tapes: Tape[];
 }
 
-/** Returns the check to run after each task, which gives the error if something has changed. */
-export function watch(roots: readonly Watched[], ledger: Ledger): () => PermanentError | undefined {
-  const memories = memorise(roots, ledger);
-  let spent = 0;
-  const cheap = memories.filter(({ cost }) => spent + cost <= ALWAYS_COMPARED && (spent += cost) > 0);
-  let nextFullCheck = 0;
-  return () => {
-    const start = performance.now();
-    const isFull = start >= nextFullCheck;
-    const changed = (isFull ? memories : cheap).find(hasChanged);
-    if (changed) return lostWrite(displayName(changed.name));
-    if (isFull) nextFullCheck = start + (performance.now() - start) / SHARE_OF_TIME;
-    return undefined;
-  };
-}
+export class Watch {
+  readonly #memories: Memory[];
+  #dueAt = 0;
 
-function memorise(roots: readonly Watched[], ledger: Ledger): Memory[] {
-  const memories: Memory[] = [];
-  /** Each object, with the variable through which it was first reached. It grows as we go through it. */
-  const objects = new Map<object, string>();
-  let room = MOST_VALUES;
-  let roomForBytes = MOST_BYTES;
-  const note = (name: string, read: () => readonly unknown[], extraCost = 1): void => {
-    const values = read();
-    memories.push({ name, read, values, cost: values.length + extraCost });
-    room -= values.length;
-    for (const value of values) {
-      if (objects.size >= MOST_OBJECTS) break;
-      if (isObject(value) && !objects.has(value) && !ledger.ignored.has(value)) objects.set(value, name);
-    }
-  };
-
-  for (const { name, read } of roots) note(name, () => [read()]);
-  for (const [object, name] of objects) {
-    for (const variable of ledger.variables.get(object) ?? []) note(variable.name, () => [variable.read()]);
-    if (ArrayBuffer.isView(object)) {
-      const bytes = new Uint8Array(
-        object.buffer,
-        object.byteOffset,
-        Math.min(object.byteLength, roomForBytes),
-      );
-      const copy = bytes.slice();
-      roomForBytes -= bytes.length;
-      note(name, () => [Buffer.compare(bytes, copy)], bytes.length / 64);
-    } else {
-      // The size and the first members are cheap enough to compare after every task.
-      if (isLarge(object)) note(name, readerOf(object, FEWEST_MEMBERS, ledger));
-      // Each object leaves room for those after it.
-      note(name, readerOf(object, Math.max(room >> 3, FEWEST_MEMBERS), ledger));
-    }
+  constructor(roots: readonly Watched[], ledger: Ledger) {
+    this.#memories = new Memoriser(ledger).memorise(roots);
   }
-  return memories;
+
+  /** False while comparing once more would take too much of the worker's time. */
+  get isDue(): boolean {
+    return performance.now() >= this.#dueAt;
+  }
+
+  findChange(): PermanentError | undefined {
+    const start = performance.now();
+    const changed = this.#memories.find(
+      ({ read, value, tapes }) => !Object.is(read(), value) || tapes.some(hasChanged),
+    );
+    const spent = performance.now() - start;
+    this.#dueAt = spent < TRIFLING_MS ? 0 : start + spent / SHARE_OF_TIME;
+    return changed && lostWrite(displayName(changed.name));
+  }
 }
 
-/** Reads an object's size and up to `most` of its members, without calling the user's code. */
-function readerOf(object: object, most: number, ledger: Ledger): () => unknown[] {
-  const take = (type: typeof Array | typeof Map | typeof Set, view: "keys" | "values"): unknown[] => {
-    const taken = [];
-    const members = Reflect.apply(Reflect.get(type.prototype, view) as () => Iterable<unknown>, object, []);
-    for (const member of members) if (taken.push(member) === most) break;
-    return taken;
-  };
-  const size = (type: typeof Map | typeof Set): unknown => Reflect.get(type.prototype, "size", object);
-  if (Array.isArray(object)) return () => [object.length, ...take(Array, "values")];
-  if (types.isMap(object)) return () => [size(Map), ...take(Map, "keys"), ...take(Map, "values")];
-  if (types.isSet(object)) return () => [size(Set), ...take(Set, "values")];
-  if (types.isDate(object)) return () => [Date.prototype.getTime.call(object)];
+class Memoriser {
+  readonly #variables: Watched[] = [];
+  readonly #seen = [new Set<object>()];
+  /** The latest layout for each number of fields, which the rows of a table share. */
+  readonly #layouts = new Map<number, FieldsLayout>();
+  readonly #isMemo = (name: string): boolean => this.ledger.memoFields.has(name);
 
-  const fields = object as Record<string, unknown>;
-  const keysNow = (): string[] => Object.keys(object).filter((key) => !ledger.memoFields.has(key));
-  const isData = (key: string): boolean => "value" in Object.getOwnPropertyDescriptor(object, key)!;
-  const keys = keysNow().slice(0, most).filter(isData);
-  if (!ledger.foreign.has(object)) return () => [keysNow().length, ...keys.map((key) => fields[key])];
-  const filled = keys.filter((key) => fields[key] !== undefined && fields[key] !== null);
-  return () => filled.map((key) => fields[key]);
+  constructor(private readonly ledger: Ledger) {}
+
+  memorise(roots: readonly Watched[]): Memory[] {
+    const memories: Memory[] = [];
+    this.#variables.push(...roots);
+    for (const { name, read } of this.#variables) {
+      const value = read();
+      memories.push({ name, read, value, tapes: this.#isNew(value) ? this.#record(value) : [] });
+    }
+    return memories;
+  }
+
+  #record(root: object): Tape[] {
+    let tape: Tape = [];
+    const tapes = [tape];
+    const pending = [root];
+    const write = (object: object, layout: Layout): void => {
+      if (tape.length >= TAPE_LENGTH) tapes.push((tape = []));
+      const start = tape.push(object, layout);
+      layout.write(object, tape);
+      for (let at = tape.length - 1; at >= start; at--) if (this.#isNew(tape[at])) pending.push(tape[at]!);
+    };
+    for (let object; (object = pending.pop());) {
+      if (typeof object === "function") this.#variables.push(...(this.ledger.variables.get(object) ?? []));
+      const builtIn = builtInLayout(object);
+      if (builtIn) write(object, builtIn);
+      if (!builtIn || hasFieldsToo(object)) write(object, this.#layoutOf(object));
+    }
+    return tapes;
+  }
+
+  #isNew(value: unknown): value is object {
+    if (!isObject(value) || this.ledger.ignored.has(value)) return false;
+    for (const seen of this.#seen) if (seen.has(value)) return false;
+    if (this.#seen[0]!.add(value).size === SET_SIZE) this.#seen.unshift(new Set());
+    return true;
+  }
+
+  #layoutOf(object: object): FieldsLayout {
+    const names = Object.keys(object);
+    if (this.ledger.foreign.has(object) || this.ledger.withAccessors.has(object))
+      return this.#irregularLayout(object, names);
+    const latest = this.#layouts.get(names.length);
+    if (latest?.names.every((name, index) => name === names[index])) return latest;
+    const watched = names.some(this.#isMemo) ? names.filter((name) => !this.#isMemo(name)) : names;
+    const layout = new FieldsLayout(names, watched, this.#isMemo);
+    this.#layouts.set(names.length, layout);
+    return layout;
+  }
+
+  #irregularLayout(object: object, names: string[]): FieldsLayout {
+    const isForeign = this.ledger.foreign.has(object);
+    const watched = names.filter((name) => {
+      const descriptor = Object.getOwnPropertyDescriptor(object, name)!;
+      const isMissing = descriptor.value === undefined || descriptor.value === null;
+      return "value" in descriptor && !this.#isMemo(name) && !(isForeign && isMissing);
+    });
+    return new FieldsLayout(names, watched, isForeign ? () => true : this.#isMemo);
+  }
 }
 
-function isLarge(object: object): boolean {
-  const size =
-    types.isMap(object) || types.isSet(object) ? object.size : Array.isArray(object) ? object.length : 0;
-  return size > LARGE;
+/** As an instance of a class that extends `Map` may. Listing the keys of an array would list every index. */
+function hasFieldsToo(builtIn: object): boolean {
+  return (builtIn instanceof Map || builtIn instanceof Set) && Object.keys(builtIn).length > 0;
 }
 
-function hasChanged({ read, values }: Memory): boolean {
-  return read().some((value, index) => !Object.is(value, values[index]));
+function hasChanged(tape: Tape): boolean {
+  for (let at = 0; at < tape.length;) {
+    at = (tape[at + 1] as Layout).compare(tape[at] as object, tape, at + 2);
+    if (at === CHANGED) return true;
+  }
+  return false;
 }
 
 function lostWrite(name: string): PermanentError {

@@ -232,9 +232,10 @@ describe("state that changes on the driver", () => {
     }
     const kept = [];
     for (rate of [2, 3]) kept.push(await receive(await capturer.capture(() => new Convert().of(5)).ship()));
-    const results = [...kept, ...kept].map(({ activate, value, assertUnchanged }) => {
+    const results = [...kept, ...kept].map(({ activate, value, assertAgreed, assertUnchanged }) => {
       activate();
       const result = (value as () => number)();
+      assertAgreed();
       assertUnchanged();
       return result;
     });
@@ -248,6 +249,7 @@ describe("state that changes on the driver", () => {
     const rebuilt = [];
     for (const snapshot of snapshots) rebuilt.push(await receive(await snapshot.ship()));
     const results = rebuilt.map(({ value }) => (value as () => unknown)());
+    for (const { assertAgreed } of rebuilt) assertAgreed();
     for (const { assertUnchanged } of rebuilt) assertUnchanged();
     return results;
   }

@@ -20,6 +20,7 @@ export function connect(library = {}, revive = (handle: Handle): unknown => hand
     return async (...args: A): Promise<Awaited<R>> => {
       const rebuilt = await receive(await snapshot.ship());
       const result = await (rebuilt.value as [typeof fn])[0](...args);
+      rebuilt.assertAgreed();
       rebuilt.assertUnchanged();
       return result;
     };

@@ -1,5 +1,6 @@
 import { Worker } from "node:worker_threads";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { taskContext } from "stagelight";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ownContext, sharedContext, upTo } from "../rdd/support";
 
 const sc = sharedContext();
@@ -69,3 +70,39 @@ function bytesIn(value): number {
   if (typeof value !== "object" || value === null) return 0;
   return Object.values(value).reduce((sum, part) => sum + bytesIn(part), 0);
 }
+
+describe("a write through an alias to the far end of a large table", () => {
+  const SIZE = 200_000;
+  const rows = () => new Map(upTo(SIZE).map((key) => [key, { hits: 0 }]));
+  const hit = (row) => row.hits++;
+
+  test.each([0, 17, 39])("fails the job, each time, when only partition %i makes it", async (culprit) => {
+    const table = sc.broadcast(rows());
+    const sums = sc
+      .range(0, 40, 1, 40)
+      .map((n) => [n % 2, n === culprit ? hit(table.value.get(SIZE - 1)) : 0])
+      .reduceByKey((a, b) => a + b);
+    for (const _ of upTo(2)) await expect(sums.collect()).rejects.toThrow("A task changed a broadcast");
+    expect(
+      await sc
+        .range(4)
+        .map(() => table.value.get(SIZE - 1).hits)
+        .sum(),
+    ).toBe(0);
+  });
+
+  test("is not hidden by a later task that fails once, or by another job", async () => {
+    const context = ownContext({ master: "local[1]" });
+    const table = rows();
+    const numbers = context.range(0, 8, 1, 8);
+    const flaky = numbers.foreach((n) => {
+      if (n === 2) hit(table.get(SIZE - 1));
+      if (n === 3 && taskContext().attempt === 0) throw new Error("once");
+    });
+    await expect(flaky).rejects.toThrow("A task changed `table`");
+    const writing = numbers.foreach((n) => n === 5 && hit(table.get(SIZE - 1)));
+    const reading = numbers.map((n) => table.get(n).hits + 1).sum();
+    await expect(writing).rejects.toThrow("A task changed `table`");
+    expect(await reading).toBe(8);
+  });
+});
