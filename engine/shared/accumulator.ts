@@ -64,10 +64,10 @@ export class DriverAccumulator<T> extends SharedHandle implements Accumulator<T>
   }
 
   /** The driver knows the total, so there `total + 1` can simply be right. */
-  override [Symbol.toPrimitive](hint: string): unknown {
+  override [Symbol.toPrimitive](hint?: string): unknown {
     const { value } = this;
     if (!isObject(value)) return value;
-    return hint === "number" ? Number(value) : String(value);
+    return hint === "number" ? Number(value) : this.toString();
   }
 
   toJSON(): T {

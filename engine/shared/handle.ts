@@ -12,7 +12,7 @@ const PROBE = /^(\$\$|@@|_|(asymmetricMatch|nodeType|tagName|hasAttribute|inspec
 export abstract class SharedHandle {
   abstract [TRAVEL](): Handle;
 
-  [Symbol.toPrimitive](_hint: string): unknown {
+  [Symbol.toPrimitive](): unknown {
     return refuse(this);
   }
 

@@ -82,7 +82,8 @@ describe("a write through an alias to the far end of a large table", () => {
       .range(0, 40, 1, 40)
       .map((n) => [n % 2, n === culprit ? hit(table.value.get(SIZE - 1)) : 0])
       .reduceByKey((a, b) => a + b);
-    for (const _ of upTo(2)) await expect(sums.collect()).rejects.toThrow("A task changed a broadcast");
+    await expect(sums.collect()).rejects.toThrow("A task changed a broadcast");
+    await expect(sums.collect()).rejects.toThrow("A task changed a broadcast");
     expect(
       await sc
         .range(4)
