@@ -4,6 +4,7 @@ import type { FolderFields, ReadTally } from "../contract";
 import type { InputFile } from "../input";
 import { KB } from "../limits";
 import { messageOf, show } from "../messages";
+import { aliasedGroup, aliasedSchema, aliasOfName, assertNameableKeys } from "./aliases";
 import { isWideInteger, ownCopy, toBigInts, withOldAnnotation, withoutAnnotation } from "./types";
 
 const CHUNK_LENGTH = 2048;
@@ -56,7 +57,10 @@ export class ParquetFile {
     const available = [...new Set([...this.columns.keys(), ...Object.keys(folderFields)])];
     const fields = (columns ?? available).map((name) => ({ name, source: this.find(name, available) }));
     const template: Record<string, unknown> = Object.fromEntries(
-      fields.map(({ name, source }) => [name, folderFields[source] ?? null]),
+      fields.map(({ name, source }) => [
+        name,
+        Object.hasOwn(folderFields, source) ? folderFields[source] : null,
+      ]),
     );
 
     for (const group of groups) {
@@ -80,21 +84,30 @@ export class ParquetFile {
     fields: Field[],
     tally?: ReadTally,
   ): Promise<{ name: string; values: DecodedArray }[]> {
-    const { parquetScan } = await import("hyparquet");
+    const { parquetScan, parquetSchema } = await import("hyparquet");
     const { compressors } = await import("hyparquet-compressors");
     const wide = new Set([...this.columns.values()].filter(isWideInteger));
-    const schema = this.metadata.schema.map((element) =>
+    const tree = parquetSchema(this.metadata);
+    const schema = aliasedSchema(tree, (element) =>
       wide.has(element) ? withoutAnnotation(element) : withOldAnnotation(element),
     );
-    const metadata = { ...this.metadata, schema, row_groups: [group], num_rows: group.num_rows };
+    const metadata = {
+      ...this.metadata,
+      schema,
+      row_groups: [aliasedGroup(tree, group)],
+      num_rows: group.num_rows,
+    };
     const scan = await parquetScan({ file: bufferOf(this.input, tally), metadata, compressors, utf8: false });
+
+    const sources = new Set(fields.map(({ source }) => source));
+    for (const column of tree.children) if (sources.has(column.element.name)) assertNameableKeys(column);
 
     const rowEnd = Number(group.num_rows);
     const stored = [];
     for (const { name, source } of fields) {
       const element = this.columns.get(source);
       if (!element) continue;
-      const values = await scan.readColumn({ column: source, rowStart: 0, rowEnd });
+      const values = await scan.readColumn({ column: aliasOfName(source), rowStart: 0, rowEnd });
       if (values.length !== rowEnd) throw new Error(`the column ${show(source)} is cut short`);
       stored.push({ name, values: wide.has(element) ? toBigInts(values) : values });
     }

@@ -26,6 +26,19 @@ test("a table goes from CSV through Parquet, JSON and CSV again unchanged", asyn
   ]);
 });
 
+test.each(["Json", "Csv", "Parquet"])(
+  "%s keeps fields that are named like members of every object",
+  async (format) => {
+    const nested = format === "Csv" ? '"b"' : '{"__proto__":[{"__proto__":"b"}]}';
+    const lines = [`{"__proto__":"a","constructor":${nested}}`, `{"toString":"c"}`];
+    const folder = `${folderWith()}/out`;
+    await sc.jsonFile(fileWith(lines.join("\n")), 2)[`saveAs${format}File`](folder);
+    const records = await sc[`${format.toLowerCase()}File`](folder).collect();
+    const withoutEmpty = (_, value) => value || undefined;
+    expect(records.map((record) => JSON.stringify(record, withoutEmpty))).toEqual(lines);
+  },
+);
+
 test("a broken line fails the job with its place, or is skipped and counted", async () => {
   const path = fileWith('{"a":1}\n{"a":2}\n{"a":\n{"a":3}\n');
   await expect(sc.jsonFile(path, { minPartitions: 4 }).count()).rejects.toThrow(`${path}, line 3`);

@@ -53,6 +53,26 @@ describe("reading", () => {
     },
   );
 
+  test("a column, a field and a key named __proto__ are kept", async () => {
+    const path = await madeByDuckDb(
+      `select 1 "__proto__", {'__proto__': {'a': 2}} struct, [map {'__proto__': map {'__proto__': 3}, 'b': null}, map {}, null] maps`,
+    );
+    const expected = `{ "__proto__": 1, "struct": { "__proto__": { "a": 2 } },
+      "maps": [{ "__proto__": { "__proto__": 3 }, "b": null }, {}, null] }`;
+    expect(JSON.stringify(await read("parquet", path))).toBe(JSON.stringify([JSON.parse(expected)]));
+  });
+
+  test("the keys of a map stay apart, or are refused", async () => {
+    const path = await madeByDuckDb(
+      `select map {timestamp '2024-01-02 00:00:00.001': 1, timestamp '2024-01-02 00:00:00.002': 2} times,
+      map {7: 'x'} numbers, map {{'a': 1}: 1, {'a': 2}: 2} structs`,
+    );
+    expect(await read("parquet", path, { columns: ["times", "numbers"] })).toEqual([
+      { times: { "2024-01-02T00:00:00.001Z": 1, "2024-01-02T00:00:00.002Z": 2 }, numbers: { 7: "x" } },
+    ]);
+    await expect(read("parquet", path)).rejects.toThrow(/map .structs. are not simple values/);
+  });
+
   test("each row group belongs to one split, and only the wanted columns are fetched", async () => {
     const path = await madeByDuckDb(
       "select range::int n, md5(range::text) hash from range(10000)",
