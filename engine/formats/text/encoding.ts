@@ -1,3 +1,11 @@
+const BYTE_ORDER_MARKS = { "utf-8": "efbbbf", "utf-16le": "fffe", "utf-16be": "feff" };
+
+/** The encoding that a file declares by a byte-order mark among its first bytes, if it does. */
+export function declaredEncoding(start: Uint8Array): string | undefined {
+  const hex = Buffer.from(start.subarray(0, 3)).toString("hex");
+  return Object.entries(BYTE_ORDER_MARKS).find(([, mark]) => hex.startsWith(mark))?.[0];
+}
+
 /** An encoding: how its bytes become text, and where lines end in them. LF, CR LF and CR each end a line. */
 export class Encoding {
   readonly name: string;

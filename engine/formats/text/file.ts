@@ -5,7 +5,7 @@ import type { InputFile } from "../input";
 import { KB, MAX_RECORD_SIZE, tooLong } from "../limits";
 import type { ReadOptions } from "../options";
 import { isGzip } from "../paths";
-import { Encoding } from "./encoding";
+import { declaredEncoding, Encoding } from "./encoding";
 
 /** Small enough for the text to stay in the processor's cache and in the young generation of the heap. */
 const BLOCK_SIZE = 64 * KB;
@@ -128,6 +128,17 @@ export class TextFile {
     return reached;
   }
 
+  /** Read in another encoding than its mark says, every line could be garbled and yet valid. */
+  private assertMarkAgrees(firstBytes: Uint8Array): void {
+    const declared = declaredEncoding(firstBytes);
+    if (declared === undefined || declared === this.encoding.name) return;
+    throw this.error(
+      1,
+      `its byte-order mark says that the text is ${declared.toUpperCase()}, not ${this.encoding.name.toUpperCase()}. ` +
+        `Read it with { encoding: "${declared}" }.`,
+    );
+  }
+
   private *blocks(range: Range, tally: ReadTally | undefined): Generator<Block> {
     for (const { bytes, offset } of this.lineBytes(range, tally)) {
       const block = this.decode(bytes, offset);
@@ -184,6 +195,7 @@ export class TextFile {
     if (this.isPacked) {
       let offset = 0;
       for (const bytes of gunzip(this.input, (count) => tally && (tally.bytesRead += count))) {
+        if (offset === 0) this.assertMarkAgrees(bytes);
         for (let at = Math.max(0, start - offset); at < bytes.length; at += BLOCK_SIZE) {
           if (offset + at >= end) return;
           yield bytes.subarray(at, Math.min(at + BLOCK_SIZE, end - offset));
@@ -196,6 +208,7 @@ export class TextFile {
     const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(BLOCK_SIZE, stop - start)));
     for (let position = start; position < stop; position += BLOCK_SIZE) {
       const piece = this.input.fill(buffer.subarray(0, stop - position), position);
+      if (position === 0) this.assertMarkAgrees(piece);
       if (tally) tally.bytesRead += piece.length;
       yield piece;
     }

@@ -68,7 +68,7 @@ describe("a file as people save it gives the records of a clean one", () => {
   test("UTF-16, once it is named", async () => {
     const content = Buffer.from(`\ufeff${clean}`, "utf16le");
     expect(await records(content, { encoding: "utf-16le" })).toEqual(CLEAN);
-    expect(await records(content)).toMatch("line 1: the text is not valid UTF-8");
+    expect(await records(content)).toMatch("line 1: its byte-order mark says that the text is UTF-16LE");
     expect(await records(Buffer.from("id,n\n1,2\n", "utf16le"))).toMatch(
       "line 1: the text is not valid UTF-8",
     );

@@ -57,6 +57,25 @@ describe("reading lines", () => {
     expect(await read("text", path, { encoding: "windows-1252" })).toEqual(["one", "two", "café €", "four"]);
   });
 
+  test.each([
+    ["utf-8", "windows-1252"],
+    ["utf-16le", "windows-1252"],
+    ["utf-16le", "utf-8"],
+    ["utf-16be", "utf-16le"],
+  ])(
+    "the byte-order mark of %s in a file read as %s is an error, which is not skipped",
+    async (saved, encoding) => {
+      const bytes = ENCODERS[saved]('\ufeff"café"\n"two"\n');
+      for (const path of [fileWith(bytes), fileWith(gzipSync(bytes), "a.gz")]) {
+        for (const format of ["text", "wholeText", "json", "csv"]) {
+          await expect(read(format, path, { encoding, onMalformed: "skip" })).rejects.toThrow(
+            `Read it with { encoding: "${saved}" }`,
+          );
+        }
+      }
+    },
+  );
+
   test("each byte counts as read once", async () => {
     const tally = newTally();
     await read("text", fileWith("some line\n".repeat(20_000)), { minPartitions: 7 }, tally);
