@@ -58,6 +58,8 @@ export interface Rebuilder {
   defineClasses(classes: readonly Shipped[]): Promise<void>;
   /** Gives a fresh copy each time, with freshly compiled functions. */
   rebuild(shipped: Shipped): Promise<Rebuilt>;
+  /** Called before each task. Gives the built-in objects what the program had added, where its values need that. */
+  patchFor(used: readonly Rebuilt[]): void;
   readonly classes: ClassTable;
 }
 

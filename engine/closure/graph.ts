@@ -14,6 +14,7 @@ export interface Graph {
   /** The small objects that variables hold, numbered by the driver, and whether code compares their identity. */
   readonly markers: { readonly link: Link; readonly id: number; readonly compared: boolean }[];
   readonly setups: Setup[];
+  readonly patches: Patch[];
   /** Only in the snapshot of a class. */
   definition?: ClassDefinition;
 }
@@ -57,6 +58,17 @@ export interface Setup {
   readonly key: string;
   readonly file: string;
   readonly code: string;
+}
+
+/** A member that the program gave one of JavaScript's own objects, such as `Array.prototype`. */
+export interface Patch {
+  /** The path from the global object. */
+  readonly holder: readonly string[];
+  readonly property: Property;
+  /** Equal for equal contents. */
+  readonly digest: string;
+  /** If set, the member did not travel, and a worker that lacks it says this when it is read. */
+  readonly refusal?: string;
 }
 
 /** A simple value on a package's export, such as `Big.DP`, which the driver may have set. */

@@ -10,6 +10,7 @@ import { PagePool } from "./page-pool";
 import { forwardPrinting } from "./printing";
 import { ThreadHost } from "./thread-host";
 import { hasLeftovers, NEVER_SETTLES } from "./thread-rules";
+import { followTimeZone } from "./time-zone";
 
 export function serveTasks(library: Library): void {
   const runner = new TaskRunner(library);
@@ -26,6 +27,7 @@ function serve(port: MessagePort, runner: TaskRunner, { pages, unprinted, openVa
 
   async function run(task: LocalTask): Promise<void> {
     running = { partition: task.partition, followsLeftovers: hasLeftovers() };
+    followTimeZone();
     const host = new ThreadHost(task, pool);
     const end = host.end(await runner.run(task, host, true));
     // Node notices an unhandled rejection only between turns of its loop, and it should fail this task.

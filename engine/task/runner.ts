@@ -63,7 +63,7 @@ export class TaskRunner {
       await finish(output.kind === "shuffle" ? writeShuffle(records, output) : runAction(records, output));
       await task.cleanUp();
       this.latest = { node: head, partition: spec.partition };
-      const used = digestsOf(task.program).map((digest) => this.rebuilt.get(digest)!);
+      const used = this.valuesOf(task.program);
       for (const rebuilt of used) rebuilt.assertAgreed();
       for (const rebuilt of used) {
         if (mayPostpone && !rebuilt.isCheckDue) this.unchecked.add(rebuilt);
@@ -125,9 +125,15 @@ export class TaskRunner {
       if (!this.rebuilt.has(digest))
         this.rebuilt.set(digest, await this.rebuilder.rebuild(this.shipped.get(digest)!));
     }
-    for (const digest of digestsOf(program)) this.rebuilt.get(digest)!.activate();
+    const used = this.valuesOf(program);
+    this.rebuilder.patchFor(used);
+    for (const rebuilt of used) rebuilt.activate();
     for (const [id, digest] of program.broadcasts)
       BroadcastHandle.fill(this.broadcast(id), this.rebuilt.get(digest)!.value);
+  }
+
+  private valuesOf(program: Program): Rebuilt[] {
+    return digestsOf(program).map((digest) => this.rebuilt.get(digest)!);
   }
 
   private revive({ kind, id, payload }: Handle): unknown {

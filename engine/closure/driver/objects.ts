@@ -12,6 +12,10 @@ const CALLED_BY_ENGINE = ["compute", "getPartition", "numPartitions"];
 
 export function describeObject(walk: Walk, object: object, trail: Trail): Node {
   const { classes, exports } = walk.knowledge;
+  if (object === globalThis) {
+    walk.patches.guardGlobals();
+    return walk.exported({ from: "global", module: "", path: [] });
+  }
   if (types.isProxy(object) && !isModuleObject(object)) throw new Obstacle("a Proxy");
   if (isModuleObject(object) && !exports.known(object)) return describeModule(walk, object, trail);
   if (classes.find(object) ?? constructorOf(object)) return describePrototype(walk, object, trail);

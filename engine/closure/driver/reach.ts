@@ -36,6 +36,7 @@ export class Gate {
 
 /** A set of member names that grows, and tells those who wait for one. */
 class Names {
+  onNew: ((name: string) => void) | undefined;
   readonly #gates = new Map<string, Gate>();
 
   constructor(private readonly reach: Reach) {}
@@ -45,7 +46,11 @@ class Names {
   }
 
   add(names: Iterable<string>): void {
-    for (const name of names) this.gateOf(name).open();
+    for (const name of names) {
+      if (this.gateOf(name).isOpen) continue;
+      this.gateOf(name).open();
+      this.onNew?.(name);
+    }
   }
 }
 

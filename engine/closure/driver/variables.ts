@@ -24,9 +24,10 @@ import { numberIfClass } from "./functions";
 import { urlOf } from "./inspector";
 import { explainLostWrite, isLost } from "./lost-writes";
 import { isModuleObject, readExport, travelOf } from "./objects";
+import { driversGlobalMessage } from "./patches";
 import { findBinding, mayBeUninitialised } from "./scopes";
 import { isLazy, type Use } from "./shared-variables";
-import { quote, stepText, toMember, toVariable, type Trail } from "./trail";
+import { stepText, toMember, toVariable, type Trail } from "./trail";
 import type { Walk } from "./walk";
 
 /** A function or class whose variables are being read. */
@@ -73,6 +74,7 @@ export class Variables {
     const binding = findBinding(closure.scopes, name);
     if (!binding && !isLoader(name) && !isUsersGlobal(name)) {
       this.#checkGlobal(closure, name, trail);
+      this.walk.patches.checkGlobal(name, trail);
       return undefined;
     }
     if (closure.syntax.listed.has(name)) this.#checkListed(valueOf(closure, name), trail);
@@ -173,10 +175,10 @@ export class Variables {
 
   #checkGlobal({ syntax }: Closure, name: string, trail: Trail): void {
     if (name !== "globalThis" && name !== "global") return;
+    this.walk.patches.guardGlobals();
     const member = [...syntax.variables.get(name)!].find((key) => key !== undefined && isUsersGlobal(key));
     if (member === undefined) return;
-    const message = `${quote(name + stepText(member))} is set only in this process, so a worker would not see it. Copy it into a variable first.`;
-    this.walk.refuseIf(trail, () => message);
+    this.walk.refuseIf(trail, () => driversGlobalMessage(name, member));
   }
 }
 

@@ -11,6 +11,7 @@ import { digestOf } from "./digest";
 import { isPackage, locateModule, type Exports } from "./exports";
 import { describeFunction } from "./functions";
 import { describeObject } from "./objects";
+import { Patches } from "./patches";
 import { PlainData } from "./plain";
 import { Gate, Reach } from "./reach";
 import { settingsOf } from "./settings";
@@ -53,10 +54,12 @@ export class Walk {
     memoFields: [],
     markers: [],
     setups: [],
+    patches: [],
   };
   readonly reach = new Reach();
   readonly variables = new Variables(this);
   readonly cells = new Cells(this);
+  readonly patches = new Patches(this);
   readonly handles = new Set<Travelling>();
   readonly modules = new Set<string>();
   readonly late: LateVariable[] = [];
@@ -91,7 +94,7 @@ export class Walk {
       // Starting again for each of many classes would take quadratic time.
       const isStale = (): boolean => exports.version > version || (attempt === 1 && hasNewClasses());
       const walk = new Walk(knowledge, options);
-      if (walk.carriesClassState) walk.cells.watchNames();
+      if (walk.carriesClassState) for (const watcher of [walk.cells, walk.patches]) watcher.watchNames();
       walk.graph.roots.push(...roots(walk, { gate: walk.reach.start, path: "" }));
       walk.#finish(isStale);
       if (!isStale() && !hasNewClasses()) return walk;

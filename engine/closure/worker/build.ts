@@ -16,6 +16,7 @@ import type { WorkerClasses } from "./classes";
 import { compile } from "./compile";
 import type { Markers } from "./markers";
 import type { Modules } from "./modules";
+import type { BuiltPatch } from "./patches";
 import { makeShell, makeTripwire } from "./shells";
 import type { Ledger } from "./watch";
 
@@ -35,6 +36,7 @@ const symbols = new Map<number, symbol>();
 export class Builder {
   /** The state of classes that the graph, and those inside it, brought. */
   readonly cells: BuiltCell[] = [];
+  readonly patches: BuiltPatch[] = [];
   readonly #values = new Map<number, unknown>();
   readonly #underConstruction = new Set<number>();
   readonly #unfinished: (() => void)[] = [];
@@ -61,6 +63,8 @@ export class Builder {
       for (const object of objects) Object.setPrototypeOf(object, value);
     }
     for (const cell of this.graph.cells) this.cells.push(this.#buildCell(cell));
+    for (const patch of this.graph.patches)
+      this.patches.push({ patch, descriptor: this.#descriptorOf(patch.property) });
     for (const finish of this.#unfinished) finish();
     return roots;
   }
@@ -98,6 +102,7 @@ export class Builder {
     const inner = new Builder(this.workshop, graph, late);
     const [root] = inner.build();
     this.cells.push(...inner.cells);
+    this.patches.push(...inner.patches);
     return root;
   }
 

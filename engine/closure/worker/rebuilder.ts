@@ -6,6 +6,7 @@ import { ClassState } from "./class-state";
 import { WorkerClasses } from "./classes";
 import { Markers } from "./markers";
 import { Modules } from "./modules";
+import { AppliedPatches, nameOf, type BuiltPatch } from "./patches";
 import { Ledger, Watch } from "./watch";
 
 /** `locate` is for a worker whose machine has the driver's packages somewhere else. */
@@ -18,6 +19,8 @@ export function createRebuilder(
   const modules = new Modules(library, locate);
   const classes = new WorkerClasses(({ head }) => new Builder(workshop, head).build());
   const state = new ClassState(classes);
+  const applied = new AppliedPatches();
+  const patchesOf = new WeakMap<Rebuilt, readonly BuiltPatch[]>();
   const workshop: Workshop = { modules, classes, state, ledger, markers: new Markers(), reviveHandle };
 
   async function open({ bytes }: Shipped): Promise<Builder> {
@@ -42,11 +45,12 @@ export function createRebuilder(
   async function rebuild(shipped: Shipped): Promise<Rebuilt> {
     const builder = await open(shipped);
     const [value] = builder.build();
-    const { cells } = builder;
+    const { cells, patches } = builder;
     state.activate(cells, true);
     const fixed = cells.filter(({ cell }) => !cell.memo && !ledger.memoFields.has(cell.name));
-    const watch = new Watch([{ name: "", read: () => value }, ...state.watch(fixed)], ledger);
-    return {
+    const added = patches.map((built) => ({ name: nameOf(built), read: (): unknown => built.descriptor }));
+    const watch = new Watch([{ name: "", read: () => value }, ...state.watch(fixed), ...added], ledger);
+    const rebuilt: Rebuilt = {
       value,
       activate: () => state.activate(cells, false),
       assertAgreed: () => state.assertAgreed(cells),
@@ -60,7 +64,13 @@ export function createRebuilder(
         throw change;
       },
     };
+    patchesOf.set(rebuilt, patches);
+    return rebuilt;
   }
 
-  return { classes, defineClasses, rebuild };
+  function patchFor(used: readonly Rebuilt[]): void {
+    applied.apply(used.flatMap((rebuilt) => patchesOf.get(rebuilt)!));
+  }
+
+  return { classes, defineClasses, rebuild, patchFor };
 }

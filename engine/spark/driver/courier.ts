@@ -6,7 +6,7 @@ import type { Shipped } from "../../closure/contract";
 import type { Bundle } from "../../task/delivery";
 import type { LargeValue, StageDescription } from "../protocol";
 import type { Bridge, Remote } from "./bridge";
-import { variablesNamedIn } from "./environment";
+import { timeZone, variablesNamedIn } from "./environment";
 import { ModuleFiles, readEntries, type Entry } from "./module-files";
 
 /** Above this, a value is worth a broadcast of its own; a smaller one travels with each task. */
@@ -56,10 +56,13 @@ export class Courier {
       program,
       closures: closures.map(lighten),
       classes: classes.map(lighten),
-      environment: variablesNamedIn([
-        ...closures.filter(({ digest }) => program.closures.includes(digest)),
-        ...classes,
-      ]),
+      environment: {
+        ...variablesNamedIn([
+          ...closures.filter(({ digest }) => program.closures.includes(digest)),
+          ...classes,
+        ]),
+        TZ: timeZone(),
+      },
     };
     for (const [id, digest] of program.broadcasts)
       this.broadcasts.set(

@@ -18,9 +18,13 @@ export function workerEnvironment(heapBytes: number): Environment {
   };
   return {
     ...valuesOf(LOCALE_VARIABLES),
-    TZ: process.env.TZ ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,
+    TZ: timeZone(),
     [OPTIONS_VARIABLE]: JSON.stringify(options),
   };
+}
+
+export function timeZone(): string {
+  return process.env.TZ ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
 /** Those that the code spells out: `env.NAME`, `env["NAME"]` or `{ NAME } = process.env`. */

@@ -38,6 +38,8 @@ const supplies = new Supplies(runner);
 const fileSystem = executorFileSystem(isRemote);
 /** An executor's own variables, such as `HOME` and `TMPDIR`, describe its machine and must stay. */
 const ownVariables = new Set(isRemote ? Object.keys(process.env) : []);
+// The time zone came from the driver, which may change it.
+ownVariables.delete("TZ");
 let running: Assignment | undefined;
 /** The first reason for this thread to end. */
 let lastWords: TaskFailure | undefined;
@@ -66,7 +68,7 @@ async function runTask(
   const { stage, task, partition, attempt } = assignment;
   const { environment, ...bundle } = deserialize(description!) as StageDescription;
   for (const [name, value] of Object.entries(environment))
-    if (!ownVariables.has(name)) process.env[name] = value;
+    if (!ownVariables.has(name) && process.env[name] !== value) process.env[name] = value;
   supplies.deliver(bundle, JSON.parse(assignment.broadcasts) as number[]);
 
   const host = new ExecutorHost(assignment, sources, fileSystem, scratch);

@@ -1,0 +1,149 @@
+// What the program has done to JavaScript's own objects, which are fresh on a worker. A member that it added
+// travels with the code that names it. One that it replaced is refused, since the engine's own code calls it too.
+import { types } from "node:util";
+import { runInNewContext } from "node:vm";
+import type { Patch, Property } from "../graph";
+import { follow, isNative, isObject, ownValue, sourceOf, type AnyFunction } from "../values";
+import { COPYABLE_CLASSES } from "./built-ins";
+import { isUsersGlobal } from "./exports";
+import { inspect } from "./inspector";
+import { describeProperty } from "./objects";
+import { provenanceOf } from "./provenance";
+import { Gate } from "./reach";
+import { quote, stepText, type Trail } from "./trail";
+import type { Walk } from "./walk";
+
+interface Holder {
+  readonly path: readonly string[];
+  readonly object: object;
+}
+
+const HOLDERS: readonly Holder[] = [
+  ...["Math", "JSON", "Object", "Array", "String", "Number", "BigInt", "Date", "Map", "Set", "Promise"].map(
+    (name) => [name],
+  ),
+  ...COPYABLE_CLASSES.map((name) => [name, "prototype"]),
+].map((path) => ({ path, object: follow(globalThis, path) as object }));
+
+/** The one that threads share, which a program may put a copy in the place of. */
+const ENVIRONMENT = process.env;
+
+/** The engine calls it only where it means to do as `JSON.stringify` does, so a replacement can travel. */
+const TO_JSON = "toJSON";
+
+let freshGlobal: object | undefined;
+
+export class Patches {
+  /** The names of members, and of globals, that the code uses. */
+  readonly #names = new Set<string>();
+  readonly #globals = new Set<string>();
+  #reachesGlobalObject = false;
+
+  constructor(private readonly walk: Walk) {}
+
+  watchNames(): void {
+    this.walk.reach.mentioned.onNew = (name) => this.#consider(name);
+    // A save calls it without any code of the user's.
+    this.#consider(TO_JSON);
+  }
+
+  /** For a global that code reads, and that a worker has too. */
+  checkGlobal(name: string, trail: Trail): void {
+    this.#globals.add(name);
+    const value = ownValue(globalThis, name);
+    if (typeof value !== "function" || isOriginal(value)) return;
+    // Monitoring packages wrap `fetch` without changing what it does.
+    const isReplaced = name === "fetch" ? this.#isOwnOrMock(value) : isStandard([], name);
+    if (isReplaced) this.walk.refuseIf(trail, () => replacedMessage(name));
+  }
+
+  /** For code that may read any member of `globalThis`. */
+  guardGlobals(): void {
+    if (this.#reachesGlobalObject) return;
+    this.#reachesGlobalObject = true;
+    // Those with an underscore are packages' own, which a worker's copies look for as they load.
+    const assigned = Object.keys(globalThis).filter((name) => isUsersGlobal(name) && !name.startsWith("_"));
+    for (const name of new Set([...assigned, ...this.#names])) this.#guardGlobal(name);
+  }
+
+  #consider(name: string): void {
+    if (this.#names.has(name)) return;
+    this.#names.add(name);
+    for (const holder of HOLDERS) if (Object.hasOwn(holder.object, name)) this.#considerMember(holder, name);
+    if (this.#reachesGlobalObject) this.#guardGlobal(name);
+    if (process.env !== ENVIRONMENT && ownValue(process.env, name) !== ownValue(ENVIRONMENT, name)) {
+      const message = `\`process.env\` was replaced by another object, so a worker would not see its ${quote(name)}. Assign to \`process.env.${name}\` instead.`;
+      this.#refuse(() => (this.#names.has("env") ? message : undefined));
+    }
+  }
+
+  #guardGlobal(name: string): void {
+    if (Object.hasOwn(globalThis, name))
+      this.#addTripwire([], name, driversGlobalMessage("globalThis", name));
+  }
+
+  #considerMember({ path, object }: Holder, name: string): void {
+    const content = Object.values(Object.getOwnPropertyDescriptor(object, name)!) as unknown[];
+    const code = content.find((part): part is AnyFunction => typeof part === "function");
+    if (code && isOriginal(code)) return;
+    const text = path.join(".") + stepText(name);
+    if (name !== TO_JSON && isStandard(path, name)) {
+      // A package's version of a method is a polyfill, but its `Math.random` or `Date.now` is a seed or a clock.
+      if (!code || !(["Math", "Date"].includes(path.join()) || this.#isOwnOrMock(code))) return;
+      this.#refuse(() =>
+        path.length > 1 || this.#globals.has(path[0]!) ? replacedMessage(text) : undefined,
+      );
+    } else if (!code || this.#isOwn(code)) {
+      // The name may mean something else where it stands, so only a use of what cannot travel is an error.
+      const trail = { gate: new Gate(this.walk.reach), path: text, captured: true };
+      const property = describeProperty(this.walk, object, name, trail);
+      this.#add(path, property, { digest: this.walk.digestOf(content) });
+    } else if (name === TO_JSON || ownValue(object, name) === undefined) {
+      // Calling a method that is missing fails by itself. These would give another value.
+      const message = `${quote(text)} was set by a package in this process only. Load that package in the function too, with \`require\` or \`import()\`.`;
+      this.#addTripwire(path, name, message);
+    }
+  }
+
+  #addTripwire(path: readonly string[], key: string, message: string): void {
+    this.#add(path, { key }, { digest: "", refusal: message });
+  }
+
+  #add(holder: readonly string[], property: Property, rest: Pick<Patch, "digest" | "refusal">): void {
+    this.walk.graph.patches.push({ holder, property, ...rest });
+  }
+
+  #refuse(check: () => string | undefined): void {
+    this.walk.refuseIf({ gate: this.walk.reach.start, path: "" }, check);
+  }
+
+  #isOwn(code: AnyFunction): boolean {
+    return provenanceOf(inspect(code).bound?.target ?? code, this.walk.knowledge.exports).of === "user";
+  }
+
+  #isOwnOrMock(code: AnyFunction): boolean {
+    return types.isProxy(code) || Object.hasOwn(code, "mock") || this.#isOwn(code);
+  }
+}
+
+export function driversGlobalMessage(globalObject: string, name: string): string {
+  return `${quote(globalObject + stepText(name))} is set only in this process, so a worker would not see it. Copy it into a variable first.`;
+}
+
+/** A bound function and a proxy print as native code too, but without a name. */
+function isOriginal(code: AnyFunction): boolean {
+  return isNative(code) && !sourceOf(code).startsWith("function ()");
+}
+
+/** Whether a new realm has this member. */
+function isStandard(path: readonly string[], name: string): boolean {
+  const holder = follow((freshGlobal ??= runInNewContext("globalThis") as object), path);
+  return isObject(holder) && Object.hasOwn(holder, name);
+}
+
+function replacedMessage(text: string): string {
+  return (
+    `${quote(text)} has been replaced in this process, but a worker has the original. ` +
+    "Give your version a name of its own, and call that in the function."
+  );
+}
