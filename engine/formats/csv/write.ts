@@ -31,7 +31,7 @@ export class CsvWriter implements PartWriter {
       const row = asRow(record, this.options.columns);
       if (!this.options.columns) this.addColumnsOf(row, record);
       const cells: string[] = [];
-      for (const name of this.columns) cells.push(this.cellOf(Object.hasOwn(row, name) ? row[name] : null));
+      for (const name of this.columns) cells.push(this.cellOf(fieldOf(row, name)));
       this.lines.writeRow(cells);
     } catch (error) {
       throw error instanceof UnfitValue ? error.in(record, "CSV") : error;
@@ -79,6 +79,11 @@ export class CsvWriter implements PartWriter {
     if (value instanceof Date && !Number.isNaN(value.getTime())) return value.toISOString();
     throw new UnfitValue(`${describeValue(value)} in a cell`);
   }
+}
+
+/** A getter of the record's class counts, but not what every object inherits, such as `constructor`. */
+function fieldOf(row: Record<string, unknown>, name: string): unknown {
+  return Object.hasOwn(row, name) || !(name in Object.prototype) ? row[name] : null;
 }
 
 /** Gives every part the same header, since most tools read the parts of a folder by position. */

@@ -1,24 +1,34 @@
-// hyparquet builds structs and maps by assignment, which drops a field or a key named `__proto__`. So it is
-// told of such a field under another name, and of a map as a list of entries.
+// hyparquet builds structs and maps by assignment, which drops a field or a key named `__proto__`. It also
+// takes the field `a.b` for the field `b` of `a`. So it is told of such fields under other names, and of a map as
+// a list of entries.
 import type { RowGroup, SchemaElement, SchemaTree } from "hyparquet";
+import { setField } from "../../records/copy";
 import { show } from "../messages";
 
 /** No name in a file, and no key in its JSON, can be mistaken for these. */
 const UNIQUE = Math.random().toString(36).slice(2);
 const PROTO = `proto-${UNIQUE}`;
+const DOT = `dot-${UNIQUE}`;
 const ENTRIES = `entries-${UNIQUE}`;
+
+/** hyparquet takes the first two for parts of the format. */
+const LOST_IN_A_VARIANT = ["value", "typed_value", "__proto__"];
 
 export function aliasedSchema(
   root: SchemaTree,
   adapt: (element: SchemaElement) => SchemaElement,
 ): SchemaElement[] {
+  const plainElementsOf = (node: SchemaTree): SchemaElement[] => [
+    adapt(node.element),
+    ...node.children.flatMap(plainElementsOf),
+  ];
   const elementsOf = (node: SchemaTree, parent: SchemaTree): SchemaElement[] => [
     {
       ...adapt(node.element),
       name: aliasOf(node, parent),
       ...(isMap(node) && { converted_type: undefined }),
     },
-    ...node.children.flatMap((child) => elementsOf(child, node)),
+    ...node.children.flatMap((child) => (isVariant(node) ? plainElementsOf(child) : elementsOf(child, node))),
   ];
   return [root.element, ...root.children.flatMap((column) => elementsOf(column, root))];
 }
@@ -28,6 +38,7 @@ export function aliasedGroup(root: SchemaTree, group: RowGroup): RowGroup {
   const aliasedPath = (path: readonly string[]): string[] => {
     let parent = root;
     return path.map((name) => {
+      if (isVariant(parent)) return name;
       if (!children.has(parent))
         children.set(parent, new Map(parent.children.map((child) => [child.element.name, child])));
       const node = children.get(parent)!.get(name);
@@ -45,27 +56,40 @@ export function aliasedGroup(root: SchemaTree, group: RowGroup): RowGroup {
 }
 
 export function aliasOfName(name: string): string {
-  return name === "__proto__" ? PROTO : name;
+  return name === "__proto__" ? PROTO : name.replaceAll(".", DOT);
 }
 
-/** The names and values that an object from hyparquet stands for. */
-export function realEntries(object: Record<string, unknown>): [string, unknown][] {
+function realName(alias: string): string {
+  if (alias.length < DOT.length) return alias;
+  return alias === PROTO ? "__proto__" : alias.replaceAll(DOT, ".");
+}
+
+/** What an object from hyparquet stands for, with each value passed through `copy`. */
+export function realObject(object: Record<string, unknown>, copy: (value: unknown) => unknown): object {
+  const real = {};
   const entries = object[ENTRIES] as Record<string, unknown>[] | undefined;
-  if (!entries)
-    return Object.entries(object).map(([name, field]) => [name === PROTO ? "__proto__" : name, field]);
-  return entries.map((entry) => {
+  if (!entries) for (const name of Object.keys(object)) setField(real, realName(name), copy(object[name]));
+  for (const entry of entries ?? []) {
     const [key, value] = Object.values(entry);
-    return [nameOfKey(key), value];
-  });
+    setField(real, nameOfKey(key), copy(value));
+  }
+  return real;
 }
 
-/** As names in an object, all structs would be the same key. */
-export function assertNameableKeys(node: SchemaTree): void {
+/** Refuses a column of which no alias can keep every value. */
+export function assertReadable(node: SchemaTree, isInVariant = false): void {
+  const refuse = (problem: string): never => {
+    throw new Error(`${problem}. Leave ${show(node.path[0])} out with \`columns\``);
+  };
+  // As names in an object, all structs would be the same key.
   if (isMap(node) && node.children[0]!.children[0]!.children.length > 0)
-    throw new Error(
-      `the keys of the map ${show(node.path.join("."))} are not simple values. Leave it out with \`columns\``,
-    );
-  node.children.forEach(assertNameableKeys);
+    refuse("the keys of a map are not simple values");
+  for (const child of node.children) {
+    const { name } = child.element;
+    const isField = isInVariant && node.element.name === "typed_value";
+    if (isField && LOST_IN_A_VARIANT.includes(name)) refuse(`a variant has a field named ${show(name)}`);
+    assertReadable(child, isInVariant || isVariant(node));
+  }
 }
 
 /** `String` would give a date in the local zone, and without its milliseconds. */
@@ -75,6 +99,11 @@ function nameOfKey(key: unknown): string {
 
 function aliasOf({ element }: SchemaTree, parent: SchemaTree): string {
   return isMap(parent) ? ENTRIES : aliasOfName(element.name);
+}
+
+/** The names in it must stay as its own dictionary has them. */
+function isVariant({ element }: SchemaTree): boolean {
+  return element.logical_type?.type === "VARIANT";
 }
 
 function isMap({ element, children }: SchemaTree): boolean {

@@ -4,7 +4,7 @@ import type { FolderFields, ReadTally } from "../contract";
 import type { InputFile } from "../input";
 import { KB } from "../limits";
 import { messageOf, show } from "../messages";
-import { aliasedGroup, aliasedSchema, aliasOfName, assertNameableKeys } from "./aliases";
+import { aliasedGroup, aliasedSchema, aliasOfName, assertReadable } from "./aliases";
 import { isWideInteger, ownCopy, toBigInts, withOldAnnotation, withoutAnnotation } from "./types";
 
 const CHUNK_LENGTH = 2048;
@@ -100,7 +100,7 @@ export class ParquetFile {
     const scan = await parquetScan({ file: bufferOf(this.input, tally), metadata, compressors, utf8: false });
 
     const sources = new Set(fields.map(({ source }) => source));
-    for (const column of tree.children) if (sources.has(column.element.name)) assertNameableKeys(column);
+    for (const column of tree.children) if (sources.has(column.element.name)) assertReadable(column);
 
     const rowEnd = Number(group.num_rows);
     const stored = [];

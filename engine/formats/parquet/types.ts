@@ -1,7 +1,7 @@
 // Where the values that hyparquet gives are not yet the ones that a record should have.
 import type { DecodedArray, SchemaElement } from "hyparquet";
 import { isPlainData } from "../values";
-import { realEntries } from "./aliases";
+import { realObject } from "./aliases";
 
 /** Warehouses store ids as decimals without a fraction, which hyparquet would round to numbers. */
 export function isWideInteger(element: SchemaElement): boolean {
@@ -39,7 +39,5 @@ export function ownCopy(value: unknown): unknown {
   if (value instanceof Date) return new Date(value.getTime());
   if (value instanceof Uint8Array) return new Uint8Array(value);
   if (Array.isArray(value)) return value.map(ownCopy);
-  return isPlainData(value)
-    ? Object.fromEntries(realEntries(value).map(([name, field]) => [name, ownCopy(field)]))
-    : value;
+  return isPlainData(value) ? realObject(value, ownCopy) : value;
 }

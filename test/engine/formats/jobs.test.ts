@@ -39,6 +39,18 @@ test.each(["Json", "Csv", "Parquet"])(
   },
 );
 
+test("the columns of a CSV save may name getters", async () => {
+  class Price {
+    cents = 250;
+    get euros() {
+      return this.cents / 100;
+    }
+  }
+  const folder = `${folderWith()}/out`;
+  await sc.parallelize([new Price()]).saveAsCsvFile(folder, { columns: ["cents", "euros", "constructor"] });
+  expect(await sc.csvFile(folder).collect()).toEqual([{ cents: "250", euros: "2.5", constructor: "" }]);
+});
+
 test("a broken line fails the job with its place, or is skipped and counted", async () => {
   const path = fileWith('{"a":1}\n{"a":2}\n{"a":\n{"a":3}\n');
   await expect(sc.jsonFile(path, { minPartitions: 4 }).count()).rejects.toThrow(`${path}, line 3`);

@@ -62,6 +62,24 @@ describe("reading", () => {
     expect(JSON.stringify(await read("parquet", path))).toBe(JSON.stringify([JSON.parse(expected)]));
   });
 
+  test("a field with a dot in its name is not taken for a nested one", async () => {
+    const path = await madeByDuckDb(`select 1 "a.b", {'b': 2} a, {'x.y': 3, 'x': {'y': 4}} c`);
+    expect(await read("parquet", path)).toEqual([{ "a.b": 1, a: { b: 2 }, c: { "x.y": 3, x: { y: 4 } } }]);
+  });
+
+  test("a variant keeps its fields, or is refused", async () => {
+    const path = await madeByDuckDb(
+      `select {'a.b': 1, 'c': [{'d': 2}]}::variant fine, {'value': 1}::variant kept, {'__proto__': 1}::variant proto`,
+    );
+    expect(await read("parquet", path, { columns: ["fine"] })).toEqual([
+      { fine: { "a.b": 1, c: [{ d: 2 }] } },
+    ]);
+    for (const column of ["kept", "proto"])
+      await expect(read("parquet", path, { columns: [column] })).rejects.toThrow(
+        "a variant has a field named",
+      );
+  });
+
   test("the keys of a map stay apart, or are refused", async () => {
     const path = await madeByDuckDb(
       `select map {timestamp '2024-01-02 00:00:00.001': 1, timestamp '2024-01-02 00:00:00.002': 2} times,
@@ -70,7 +88,7 @@ describe("reading", () => {
     expect(await read("parquet", path, { columns: ["times", "numbers"] })).toEqual([
       { times: { "2024-01-02T00:00:00.001Z": 1, "2024-01-02T00:00:00.002Z": 2 }, numbers: { 7: "x" } },
     ]);
-    await expect(read("parquet", path)).rejects.toThrow(/map .structs. are not simple values/);
+    await expect(read("parquet", path)).rejects.toThrow(/not simple values. Leave .structs. out/);
   });
 
   test("each row group belongs to one split, and only the wanted columns are fetched", async () => {
