@@ -1,7 +1,7 @@
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import type { ClassTable } from "./classes";
-import { copyRecord, setField, type Repair } from "./copy";
+import { copyRecord, setField, setHiddenField, type Repair } from "./copy";
 import { doubled } from "./doubled";
 import { hashKey } from "./keys";
 import { estimateSize } from "./size";
@@ -160,9 +160,10 @@ function scratchOf(length: number): Buffer {
 function decodeOthers(bytes: Uint8Array, classes: ClassTable): unknown[] {
   // Decoded byte arrays are views of their input, which must not be the cache's own memory.
   const [others, repairs] = deserialize(Buffer.from(new Uint8Array(bytes).buffer)) as [unknown[], Repair[]];
-  for (const [target, classId, fields, holdsItsClass] of repairs) {
+  for (const [target, classId, fields, holdsItsClass, hidden] of repairs) {
     if (holdsItsClass) setField(target, "constructor", classes.constructorOf(classId!));
     for (const name in fields) setField(target, name, fields[name]);
+    for (const name in hidden) setHiddenField(target, name, hidden[name]);
     if (classId !== undefined)
       Object.setPrototypeOf(target, classId === null ? null : classes.prototypeOf(classId));
   }

@@ -9,6 +9,7 @@ export type Repair = [
   classId: number | null | undefined,
   fields: Fields | undefined,
   holdsItsClass: boolean,
+  hiddenFields: Fields | undefined,
 ];
 
 type Fields = Record<string, unknown>;
@@ -118,12 +119,13 @@ class DeepCopy {
     else if (!ArrayBuffer.isView(value) && !types.isBoxedPrimitive(value)) this.copyFields(value, copy);
     if (holdsItsClass && !this.repairs) copy.constructor = value.constructor;
     if (builtIn) this.copyMembers(value, builtIn);
+    const hidden = builtIn && types.isNativeError(value) ? this.copyCauses(value, builtIn) : undefined;
 
     if (classId !== undefined) Object.setPrototypeOf(copy, prototype);
     const hasFields =
       builtIn && !ArrayBuffer.isView(copy) && !types.isBoxedPrimitive(copy) && Object.keys(copy).length > 0;
-    if (classId !== undefined || hasFields)
-      this.repairs?.push([copy, classId, hasFields ? { ...copy } : undefined, holdsItsClass]);
+    if (classId !== undefined || hasFields || hidden)
+      this.repairs?.push([copy, classId, hasFields ? { ...copy } : undefined, holdsItsClass, hidden]);
     return copy;
   }
 
@@ -136,6 +138,19 @@ class DeepCopy {
 
   private copyFields(value: object, copy: object): void {
     for (const name of Object.keys(value)) setField(copy, name, this.of((value as Fields)[name]));
+  }
+
+  /** The serializer would keep only the message of a `cause`, and nothing of an `AggregateError`'s list. */
+  private copyCauses(error: Error, copy: object): Fields | undefined {
+    const hidden: Fields = {};
+    for (const name of ["cause", "errors"]) {
+      if (Object.getOwnPropertyDescriptor(error, name)?.enumerable !== false) continue;
+      hidden[name] = this.of(Reflect.get(error, name));
+      // Until the repair it stays away, since the serializer cannot read back a cause that leads to its error.
+      if (this.repairs) Reflect.deleteProperty(copy, name);
+      else setHiddenField(copy, name, hidden[name]);
+    }
+    return Object.keys(hidden).length > 0 ? hidden : undefined;
   }
 
   private copyMembers(value: object, copy: object): void {
@@ -153,6 +168,10 @@ class DeepCopy {
 export function setField(target: object, name: string, value: unknown): void {
   if (name !== "__proto__") (target as Fields)[name] = value;
   else Object.defineProperty(target, name, { value, enumerable: true, writable: true, configurable: true });
+}
+
+export function setHiddenField(target: object, name: string, value: unknown): void {
+  Object.defineProperty(target, name, { value, enumerable: false, writable: true, configurable: true });
 }
 
 /** A copy of a built-in's own state, without members or fields; `undefined` for an ordinary object. */

@@ -7,6 +7,7 @@ import type { Place } from "../place";
 import { SpillSpace, Spool } from "../spill";
 import { isIterable, Stream, wait, type Feed, type Wait, type Work } from "../stream";
 import type { Task, UserFunction } from "../task";
+import { arrayLike } from "./array-like";
 
 /** The stream of what `f` returns when given `leading` and an iterable for each input. */
 export function mapPartition(
@@ -124,12 +125,14 @@ export class PartitionCall {
       }
     })();
     task.defer(() => iterator.return(undefined));
-    return Object.assign(iterator, {
-      [Symbol.iterator]: () => {
-        if (hasEnded) throw new PermanentError(READ_TWICE);
-        return iterator;
-      },
-    });
+    return arrayLike(
+      Object.assign(iterator, {
+        [Symbol.iterator]: () => {
+          if (hasEnded) throw new PermanentError(READ_TWICE);
+          return iterator;
+        },
+      }),
+    );
   }
 
   private guarded<T>(run: () => T): T {
