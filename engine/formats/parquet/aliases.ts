@@ -1,6 +1,6 @@
 // hyparquet builds structs and maps by assignment, which drops a field or a key named `__proto__`. It also
-// takes the field `a.b` for the field `b` of `a`. So it is told of such fields under other names, and of a map as
-// a list of entries.
+// takes the field `a.b` for the field `b` of `a`. So it is told of such fields under other names, and, where its
+// keys need that, of a map as a list of entries.
 import type { RowGroup, SchemaElement, SchemaTree } from "hyparquet";
 import { setField } from "../../records/copy";
 import { show } from "../messages";
@@ -16,6 +16,7 @@ const LOST_IN_A_VARIANT = ["value", "typed_value", "__proto__"];
 
 export function aliasedSchema(
   root: SchemaTree,
+  listsMaps: boolean,
   adapt: (element: SchemaElement) => SchemaElement,
 ): SchemaElement[] {
   const plainElementsOf = (node: SchemaTree): SchemaElement[] => [
@@ -25,15 +26,15 @@ export function aliasedSchema(
   const elementsOf = (node: SchemaTree, parent: SchemaTree): SchemaElement[] => [
     {
       ...adapt(node.element),
-      name: aliasOf(node, parent),
-      ...(isMap(node) && { converted_type: undefined }),
+      name: aliasOf(node, parent, listsMaps),
+      ...(listsMaps && isMap(node) && { converted_type: undefined }),
     },
     ...node.children.flatMap((child) => (isVariant(node) ? plainElementsOf(child) : elementsOf(child, node))),
   ];
   return [root.element, ...root.children.flatMap((column) => elementsOf(column, root))];
 }
 
-export function aliasedGroup(root: SchemaTree, group: RowGroup): RowGroup {
+export function aliasedGroup(root: SchemaTree, listsMaps: boolean, group: RowGroup): RowGroup {
   const children = new Map<SchemaTree, Map<string, SchemaTree>>();
   const aliasedPath = (path: readonly string[]): string[] => {
     let parent = root;
@@ -43,7 +44,7 @@ export function aliasedGroup(root: SchemaTree, group: RowGroup): RowGroup {
         children.set(parent, new Map(parent.children.map((child) => [child.element.name, child])));
       const node = children.get(parent)!.get(name);
       if (!node) throw new Error(`its schema lacks the column ${path.join(".")}`);
-      const alias = aliasOf(node, parent);
+      const alias = aliasOf(node, parent, listsMaps);
       parent = node;
       return alias;
     });
@@ -53,6 +54,12 @@ export function aliasedGroup(root: SchemaTree, group: RowGroup): RowGroup {
     meta_data: meta_data && { ...meta_data, path_in_schema: aliasedPath(meta_data.path_in_schema) },
   }));
   return { ...group, columns };
+}
+
+/** The key of each map in a column. */
+export function mapKeysIn(node: SchemaTree): SchemaElement[] {
+  const inner = node.children.flatMap(mapKeysIn);
+  return isMap(node) ? [node.children[0]!.children[0]!.element, ...inner] : inner;
 }
 
 export function aliasOfName(name: string): string {
@@ -82,7 +89,7 @@ export function assertReadable(node: SchemaTree, isInVariant = false): void {
     throw new Error(`${problem}. Leave ${show(node.path[0])} out with \`columns\``);
   };
   // As names in an object, all structs would be the same key.
-  if (isMap(node) && node.children[0]!.children[0]!.children.length > 0)
+  if (isMap(node) && node.children[0]!.children[0]!.element.num_children)
     refuse("the keys of a map are not simple values");
   for (const child of node.children) {
     const { name } = child.element;
@@ -97,8 +104,8 @@ function nameOfKey(key: unknown): string {
   return key instanceof Date ? key.toISOString() : String(key);
 }
 
-function aliasOf({ element }: SchemaTree, parent: SchemaTree): string {
-  return isMap(parent) ? ENTRIES : aliasOfName(element.name);
+function aliasOf({ element }: SchemaTree, parent: SchemaTree, listsMaps: boolean): string {
+  return listsMaps && isMap(parent) ? ENTRIES : aliasOfName(element.name);
 }
 
 /** The names in it must stay as its own dictionary has them. */

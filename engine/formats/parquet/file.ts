@@ -1,15 +1,23 @@
-import type { AsyncBuffer, DecodedArray, FileMetaData, RowGroup, SchemaElement } from "hyparquet";
+import type { AsyncBuffer, DecodedArray, FileMetaData, RowGroup, SchemaTree } from "hyparquet";
 import { PermanentError, StagelightError } from "../../errors";
 import type { FolderFields, ReadTally } from "../contract";
 import type { InputFile } from "../input";
 import { KB } from "../limits";
 import { messageOf, show } from "../messages";
-import { aliasedGroup, aliasedSchema, aliasOfName, assertReadable } from "./aliases";
-import { isWideInteger, ownCopy, toBigInts, withOldAnnotation, withoutAnnotation } from "./types";
+import { aliasedGroup, aliasedSchema, aliasOfName, assertReadable, mapKeysIn } from "./aliases";
+import { isDate, isWideInteger, ownCopy, toBigInts, withOldAnnotation, withoutAnnotation } from "./types";
 
 const CHUNK_LENGTH = 2048;
 /** Enough for most footers to be fetched in one read. */
 const FOOTER_GUESS = 16 * KB;
+
+const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** `holdsProto` says whether any of the column's strings, and so perhaps a key, is `__proto__`. */
+type ReadColumn = (
+  source: string,
+  listsMaps: boolean,
+) => Promise<{ values: DecodedArray; holdsProto: boolean }>;
 
 /** A field of the records, and the column or folder that it comes from, whose name may be in another case. */
 interface Field {
@@ -28,7 +36,8 @@ export class ParquetFile {
   private constructor(
     private readonly input: InputFile,
     readonly metadata: FileMetaData,
-    private readonly columns: ReadonlyMap<string, SchemaElement>,
+    private readonly tree: SchemaTree,
+    private readonly columns: ReadonlyMap<string, SchemaTree>,
   ) {}
 
   static async open(input: InputFile): Promise<ParquetFile> {
@@ -37,8 +46,9 @@ export class ParquetFile {
       if (input.size < "PAR1PAR1".length) throw new Error("it is too short");
       return parquetMetadataAsync(bufferOf(input), { initialFetchSize: FOOTER_GUESS });
     });
-    const columns = parquetSchema(metadata).children.map(({ element }) => [element.name, element] as const);
-    return new ParquetFile(input, metadata, new Map(columns));
+    const tree = parquetSchema(metadata);
+    const columns = tree.children.map((column) => [column.element.name, column] as const);
+    return new ParquetFile(input, metadata, tree, new Map(columns));
   }
 
   /** The row groups whose middle lies in a range of bytes, so that each belongs to one split. */
@@ -84,34 +94,53 @@ export class ParquetFile {
     fields: Field[],
     tally?: ReadTally,
   ): Promise<{ name: string; values: DecodedArray }[]> {
-    const { parquetScan, parquetSchema } = await import("hyparquet");
-    const { compressors } = await import("hyparquet-compressors");
-    const wide = new Set([...this.columns.values()].filter(isWideInteger));
-    const tree = parquetSchema(this.metadata);
-    const schema = aliasedSchema(tree, (element) =>
-      wide.has(element) ? withoutAnnotation(element) : withOldAnnotation(element),
-    );
-    const metadata = {
-      ...this.metadata,
-      schema,
-      row_groups: [aliasedGroup(tree, group)],
-      num_rows: group.num_rows,
-    };
-    const scan = await parquetScan({ file: bufferOf(this.input, tally), metadata, compressors, utf8: false });
-
-    const sources = new Set(fields.map(({ source }) => source));
-    for (const column of tree.children) if (sources.has(column.element.name)) assertReadable(column);
-
-    const rowEnd = Number(group.num_rows);
+    const read = await this.readerOf(group, tally);
     const stored = [];
     for (const { name, source } of fields) {
-      const element = this.columns.get(source);
-      if (!element) continue;
-      const values = await scan.readColumn({ column: aliasOfName(source), rowStart: 0, rowEnd });
-      if (values.length !== rowEnd) throw new Error(`the column ${show(source)} is cut short`);
-      stored.push({ name, values: wide.has(element) ? toBigInts(values) : values });
+      const column = this.columns.get(source);
+      if (!column) continue;
+      assertReadable(column);
+      const keys = mapKeysIn(column);
+      const listsMaps = keys.some(isDate);
+      const first = await read(source, listsMaps);
+      // Lists of entries take twice as long, so they are only for keys that would else be lost.
+      const isLossy = first.holdsProto && keys.length > 0 && !listsMaps;
+      const { values } = isLossy ? await read(source, true) : first;
+      if (values.length !== Number(group.num_rows))
+        throw new Error(`the column ${show(source)} is cut short`);
+      stored.push({ name, values: isWideInteger(column.element) ? toBigInts(values) : values });
     }
     return stored;
+  }
+
+  private async readerOf(group: RowGroup, tally?: ReadTally): Promise<ReadColumn> {
+    const { parquetScan } = await import("hyparquet");
+    const { compressors } = await import("hyparquet-compressors");
+    const wide = new Set(this.tree.children.map(({ element }) => element).filter(isWideInteger));
+    let holdsProto = false;
+    const stringFromBytes = (bytes?: Uint8Array): string | undefined => {
+      const text = bytes && UTF8.decode(bytes);
+      if (text === "__proto__") holdsProto = true;
+      return text;
+    };
+    const open = (listsMaps: boolean): ReturnType<typeof parquetScan> => {
+      const schema = aliasedSchema(this.tree, listsMaps, (element) =>
+        wide.has(element) ? withoutAnnotation(element) : withOldAnnotation(element),
+      );
+      const row_groups = [aliasedGroup(this.tree, listsMaps, group)];
+      const metadata = { ...this.metadata, schema, row_groups, num_rows: group.num_rows };
+      const file = bufferOf(this.input, tally);
+      return parquetScan({ file, metadata, compressors, utf8: false, parsers: { stringFromBytes } });
+    };
+    const scans = new Map<boolean, ReturnType<typeof open>>();
+    return async (source, listsMaps) => {
+      if (!scans.has(listsMaps)) scans.set(listsMaps, open(listsMaps));
+      const scan = await scans.get(listsMaps)!;
+      holdsProto = false;
+      const rowEnd = Number(group.num_rows);
+      const values = await scan.readColumn({ column: aliasOfName(source), rowStart: 0, rowEnd });
+      return { values, holdsProto };
+    };
   }
 
   private find(name: string, available: string[]): string {

@@ -41,3 +41,7 @@ export function ownCopy(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(ownCopy);
   return isPlainData(value) ? realObject(value, ownCopy) : value;
 }
+
+export function isDate({ type, converted_type, logical_type }: SchemaElement): boolean {
+  return type === "INT96" || /^(DATE|TIMESTAMP)/.test(converted_type ?? logical_type?.type ?? "");
+}
