@@ -3,7 +3,7 @@
 import { types } from "node:util";
 import { runInNewContext } from "node:vm";
 import type { Patch, Property } from "../graph";
-import { follow, isNative, isObject, ownValue, sourceOf, type AnyFunction } from "../values";
+import { follow, isNative, isObject, ownValue, remember, sourceOf, type AnyFunction } from "../values";
 import { COPYABLE_CLASSES } from "./built-ins";
 import { isUsersGlobal } from "./exports";
 import { inspect } from "./inspector";
@@ -31,6 +31,10 @@ const ENVIRONMENT = process.env;
 /** The engine calls it only where it means to do as `JSON.stringify` does, so a replacement can travel. */
 const TO_JSON = "toJSON";
 
+/** Most code names one of these, which hold no code, and asking a new realm about them would slow its start. */
+const FIXTURES = new Set(["length", "name", "message", "prototype"]);
+
+const originals = new WeakMap<AnyFunction, boolean>();
 let freshGlobal: object | undefined;
 
 export class Patches {
@@ -69,7 +73,8 @@ export class Patches {
   #consider(name: string): void {
     if (this.#names.has(name)) return;
     this.#names.add(name);
-    for (const holder of HOLDERS) if (Object.hasOwn(holder.object, name)) this.#considerMember(holder, name);
+    for (const holder of FIXTURES.has(name) ? [] : HOLDERS)
+      if (Object.hasOwn(holder.object, name)) this.#considerMember(holder, name);
     if (this.#reachesGlobalObject) this.#guardGlobal(name);
     if (process.env !== ENVIRONMENT && ownValue(process.env, name) !== ownValue(ENVIRONMENT, name)) {
       const message = `\`process.env\` was replaced by another object, so a worker would not see its ${quote(name)}. Assign to \`process.env.${name}\` instead.`;
@@ -132,7 +137,7 @@ export function driversGlobalMessage(globalObject: string, name: string): string
 
 /** A bound function and a proxy print as native code too, but without a name. */
 function isOriginal(code: AnyFunction): boolean {
-  return isNative(code) && !sourceOf(code).startsWith("function ()");
+  return remember(originals, code, () => isNative(code) && !sourceOf(code).startsWith("function ()"));
 }
 
 /** Whether a new realm has this member. */
