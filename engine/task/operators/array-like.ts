@@ -1,36 +1,28 @@
 // Code that takes a partition for an array, as `records.length` or lodash's `chunk` does, would find it empty.
+import { PermanentError } from "../../errors";
 
-type Records = IterableIterator<unknown>;
+const TOO_LATE =
+  "A partition has no length or indices once some of its records have been read. " +
+  "To have both, keep them first: const all = [...records].";
 
-/** Has an iterator hold its remaining records, by index too, once its `length` or its first index is read. */
-export function arrayLike(records: Records): Records {
-  return Object.defineProperties(records, MEMBERS_OF_AN_ARRAY);
-}
+/** Has an iterator hold its records, by index too, once its `length` or its first index is read. */
+export function arrayLike(records: IterableIterator<unknown>, hasStarted: () => boolean): Iterable<unknown> {
+  function hold(): unknown[] {
+    if (hasStarted()) throw new PermanentError(TOO_LATE);
+    const all = [...records];
+    const rest = all.values();
+    for (const name of ["length", 0]) Reflect.deleteProperty(records, name);
+    // As with an array, each loop starts afresh.
+    Object.assign(records, all, {
+      length: all.length,
+      next: () => rest.next(),
+      [Symbol.iterator]: () => all.values(),
+    });
+    return all;
+  }
 
-const MEMBERS_OF_AN_ARRAY: PropertyDescriptorMap = {
-  length: {
-    configurable: true,
-    get(this: Records) {
-      return hold(this).length;
-    },
-  },
-  0: {
-    configurable: true,
-    get(this: Records) {
-      return hold(this)[0];
-    },
-  },
-};
-
-function hold(records: Records): unknown[] {
-  const all = [...records];
-  const rest = all.values();
-  for (const name of Object.keys(MEMBERS_OF_AN_ARRAY)) Reflect.deleteProperty(records, name);
-  // As with an array, each loop starts afresh.
-  Object.assign(records, all, {
-    length: all.length,
-    next: () => rest.next(),
-    [Symbol.iterator]: () => all.values(),
+  return Object.defineProperties(records, {
+    length: { configurable: true, get: () => hold().length },
+    0: { configurable: true, get: () => hold()[0] },
   });
-  return all;
 }

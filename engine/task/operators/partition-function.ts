@@ -105,8 +105,10 @@ export class PartitionCall {
 
   private input(records: Generator<unknown>): Iterable<unknown> {
     const { task, place, lastRecord } = this;
+    let hasStarted = false;
     let hasEnded = false;
     const iterator = (function* (): Generator<unknown> {
+      hasStarted = true;
       try {
         for (const record of records) {
           task.enter(place);
@@ -132,6 +134,7 @@ export class PartitionCall {
           return iterator;
         },
       }),
+      () => hasStarted,
     );
   }
 

@@ -16,9 +16,13 @@ test.each([
   expect(await results.collect()).toEqual(use([1, 2, 3]));
 });
 
-test("the length of a partition counts what is left of it", async () => {
-  const rest = (records) => [records.next().value, records.length, records.next().value];
-  expect(await sc.parallelize(["head", "a", "b"], 1).mapPartitions(rest).collect()).toEqual(["head", 2, "a"]);
+test("but not once it has been begun", async () => {
+  const shares = sc.parallelize([1, 2, 3], 1).mapPartitions(function* (records) {
+    for (const record of records) yield record / records.length;
+  });
+  await expect(shares.collect()).rejects.toThrow(
+    "no length or indices once some of its records have been read",
+  );
 });
 
 test("an error in a record keeps its cause and its list of errors", async () => {
