@@ -58,6 +58,8 @@ export interface Rebuilder {
   defineClasses(classes: readonly Shipped[]): Promise<void>;
   /** Gives a fresh copy each time, with freshly compiled functions. */
   rebuild(shipped: Shipped): Promise<Rebuilt>;
+  /** Called before each task. Gives the built-in objects what the program had added, where its values need that. */
+  patchFor(used: readonly Rebuilt[]): void;
   readonly classes: ClassTable;
 }
 
@@ -70,7 +72,11 @@ export interface Rebuilt {
   readonly value: unknown;
   /** Called before each task. Gives the user's classes the state that they had at the capture. */
   activate(): void;
-  /** Called after each task. Throws a `PermanentError` if the task changed what was captured. */
+  /** Called after each task. Throws a `PermanentError` if another snapshot gave the classes another state. */
+  assertAgreed(): void;
+  /** False if the value is so large that `assertUnchanged` had better wait for some more tasks. */
+  readonly isCheckDue: boolean;
+  /** Throws a `PermanentError` if any task so far has changed what was captured. */
   assertUnchanged(): void;
 }
 

@@ -10,6 +10,7 @@ import { PagePool } from "./page-pool";
 import { forwardPrinting } from "./printing";
 import { ThreadHost } from "./thread-host";
 import { hasLeftovers, NEVER_SETTLES } from "./thread-rules";
+import { followTimeZone } from "./time-zone";
 
 export function serveTasks(library: Library): void {
   const runner = new TaskRunner(library);
@@ -26,14 +27,15 @@ function serve(port: MessagePort, runner: TaskRunner, { pages, unprinted, openVa
 
   async function run(task: LocalTask): Promise<void> {
     running = { partition: task.partition, followsLeftovers: hasLeftovers() };
+    followTimeZone();
     const host = new ThreadHost(task, pool);
-    const end = host.end(await runner.run(task, host));
+    const end = host.end(await runner.run(task, host, true));
     // Node notices an unhandled rejection only between turns of its loop, and it should fail this task.
     await new Promise(setImmediate);
     running = undefined;
     const results = end.type === "succeeded" && Array.isArray(end.output) ? end.output : [];
     send(
-      { type: "ended", end, hasLeftovers: hasLeftovers() },
+      { type: "ended", end, hasLeftovers: hasLeftovers(), owesCheck: runner.owesCheck },
       results.map((batch) => batch.buffer as ArrayBuffer),
     );
   }
@@ -54,6 +56,7 @@ function serve(port: MessagePort, runner: TaskRunner, { pages, unprinted, openVa
   }
 
   port.on("message", (message: ToWorker) => {
+    if (message.type === "check") return send({ type: "checked", failure: runner.checkLate() });
     if (message.type === "run" && message.delivery) runner.receive(message.delivery);
     // The port must not keep the thread alive meanwhile, or a promise that never settles would hang the job.
     port.unref();
