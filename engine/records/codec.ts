@@ -4,12 +4,15 @@ import type { ClassTable } from "./classes";
 import { Columns, decodeColumns } from "./columns";
 import { copyRecord } from "./copy";
 import { compileRowReader, compileRowWriter, type RowReader, type RowWriter } from "./row-code";
-import { shapeOf, widen, type Shape } from "./shape";
+import type { Shape } from "./shape";
+import { ShapeFinder } from "./shape-finder";
 
 /** Large enough to spread the cost of a batch, and small enough that its decoded records die young. */
 export const BATCH_BYTES = 64 * 1024;
 const BATCH_ROWS = 4096;
 const REMEMBERED_SHAPES = 512;
+const SHAPELESS: Record<"records" | "pairs", readonly Shape[]> = { records: ["any"], pairs: ["any", "any"] };
+const FITS_NOTHING: RowWriter = () => false;
 
 /** Receives a finished batch, whose bytes are valid only during the call. */
 export type EmitBatch = (batch: Uint8Array, rows: number) => void;
@@ -61,14 +64,18 @@ export class Codec {
 export class BatchWriter {
   private readonly columns: Columns;
   private shapes: readonly Shape[] = [];
-  private writeRow: RowWriter = () => false;
+  private writeShaped = FITS_NOTHING;
+  /** The same, except while the finder is to see every row. */
+  private writeRow = FITS_NOTHING;
   private rows = 0;
 
+  /** Writers that divide one stream between them should share a `finder`. */
   constructor(
     private readonly codec: Codec,
     private readonly of: "records" | "pairs",
     private readonly emit: EmitBatch,
     private readonly batchBytes = BATCH_BYTES,
+    private readonly finder = new ShapeFinder(codec.classes),
   ) {
     this.columns = new Columns(codec.classes);
   }
@@ -85,15 +92,17 @@ export class BatchWriter {
   }
 
   private appendMisfit(first: unknown, second: unknown): void {
-    this.flush();
-    const cells = this.of === "pairs" ? [first, second] : [first];
-    const own = cells.map((cell) => shapeOf(cell, this.codec.classes));
-    const widened = own.map((shape, index) => widen(this.shapes[index] ?? shape, shape));
+    const found = this.finder.learn(this.of === "pairs" ? [first, second] : [first]);
     // A getter may give another value each time, so that no shape but `any` is sure to fit.
-    for (const shapes of [widened, cells.map((): Shape => "any")]) {
-      this.shapes = shapes;
-      this.writeRow = this.codec.rowWriter(shapes);
-      if (this.writeRow(this.columns, first, second)) return;
+    if (!found || !this.writeAs(found, first, second)) this.writeAs(SHAPELESS[this.of], first, second);
+    this.writeRow = found ? this.writeShaped : FITS_NOTHING;
+  }
+
+  private writeAs(shapes: readonly Shape[], first: unknown, second: unknown): boolean {
+    if (shapes !== this.shapes) {
+      this.flush();
+      [this.shapes, this.writeShaped] = [shapes, this.codec.rowWriter(shapes)];
     }
+    return this.writeShaped(this.columns, first, second);
   }
 }

@@ -60,7 +60,9 @@ export class Columns {
   encode(rows: number, shapes: string): Uint8Array {
     const isWide = /[\u0100-\uffff]/.test(this.text);
     const textBytes = this.text.length * (isWide ? 2 : 1);
+    // A row that did not fit may have left some behind.
     this.others.length = this.otherCount;
+    if (this.otherCount === 0) this.otherBytes = 0;
     const others = this.otherCount > 0 ? serialize([this.others, this.repairs]) : NOTHING;
     const shapeBytes = Buffer.byteLength(shapes);
     const counts = [rows, this.floatCount, this.intCount, textBytes, Number(isWide), shapeBytes];

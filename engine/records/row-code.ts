@@ -3,8 +3,8 @@
 import { compile } from "../compile";
 import type { ClassTable } from "./classes";
 import type { Columns, DecodedColumns } from "./columns";
-import { isPrimitive } from "./copy";
-import type { Leaf, Shape } from "./shape";
+import type { Leaf, ObjectShape, Shape, Variant } from "./shape";
+import { isOptional, variantsOf } from "./widen";
 
 /** Appends a row of one or two cells. If it does not fit the shapes, nothing is appended and the result is false. */
 export type RowWriter = (columns: Columns, first: unknown, second: unknown) => boolean;
@@ -40,6 +40,10 @@ const putInt = (value: string): string =>
   `if (i === ints.length) ints = columns.growInts(); ints[i++] = ${value};`;
 const putFloat = (value: string): string =>
   `if (f === floats.length) floats = columns.growFloats(); floats[f++] = ${value};`;
+const putOther = (value: string): string => `columns.addOther(o++, ${value});`;
+
+/** Stands in generated code for the value of a field that an object lacks. */
+const ABSENT = Symbol("absent");
 
 interface LeafCode {
   fits(value: string): string;
@@ -72,12 +76,11 @@ const LEAVES: Record<Leaf, LeafCode> = {
     put: (value) => putFloat(`${value}.getTime()`),
     get: "new Date(floats[f++])",
   },
-  primitive: {
-    fits: (value) => `isPrimitive(${value})`,
-    put: (value) => `columns.addOther(o++, ${value});`,
-    get: "others[o++]",
-  },
-  any: { fits: () => "true", put: (value) => `columns.addOther(o++, ${value});`, get: "others[o++]" },
+  bigint: { fits: (value) => `typeof ${value} === "bigint"`, put: putOther, get: "others[o++]" },
+  null: { fits: (value) => `${value} === null`, put: () => "", get: "null" },
+  undefined: { fits: (value) => `${value} === undefined`, put: () => "", get: "undefined" },
+  absent: { fits: (value) => `${value} === ABSENT`, put: () => "", get: "ABSENT" },
+  any: { fits: () => "true", put: putOther, get: "others[o++]" },
 };
 
 class RowCode {
@@ -88,22 +91,25 @@ class RowCode {
 
   compile<T>(source: string): T {
     const declarations = this.constants.map((_, index) => `const constant${index} = constants[${index}];`);
-    return compile(`${declarations.join("")} return ${source};`, { constants: this.constants, isPrimitive });
+    return compile(`${declarations.join("")} return ${source};`, { constants: this.constants, ABSENT });
   }
 
   /** Statements that append the variable `value`, or return false. */
   write(shape: Shape, value: string): string {
     if (typeof shape === "string")
       return `if (!(${LEAVES[shape].fits(value)})) return false; ${LEAVES[shape].put(value)}`;
+    if ("either" in shape) {
+      const cases = shape.either.map(
+        (variant, tag) =>
+          `if (${this.isOfKind(variant, value)}) { ${putInt(`${tag}`)} ${this.write(variant, value)} }`,
+      );
+      return `${cases.join(" else ")} else return false;`;
+    }
     if ("object" in shape) {
-      const [index, name] = [this.variable(), this.variable()];
-      return `
-        if (typeof ${value} !== "object" || ${value} === null) return false;
-        if (Object.getPrototypeOf(${value}) !== ${this.prototype(shape.classId)}) return false;
-        let ${index} = 0;
-        for (const ${name} in ${value}) if (${name} !== ${this.constant(shape.names)}[${index}++]) return false;
-        if (${index} !== ${shape.names.length}) return false;
-        ${shape.object.map((field, at) => this.writeMember(field, value, this.constant(shape.names[at]))).join("\n")}`;
+      const fields = shape.object.some(isOptional)
+        ? this.writeSomeFields(shape, value)
+        : this.writeAllFields(shape, value);
+      return `if (!(${this.isOfKind(shape, value)})) return false; ${fields}`;
     }
     const isArray = `if (!Array.isArray(${value}) || ${value}.constructor !== Array || "index" in ${value}) return false;`;
     if ("tuple" in shape) {
@@ -118,6 +124,13 @@ class RowCode {
   /** Statements that declare `target` as the next value of this shape. */
   read(shape: Shape, target: string): string {
     if (typeof shape === "string") return `const ${target} = ${LEAVES[shape].get};`;
+    if ("either" in shape) {
+      const cases = shape.either.map((variant, tag) => {
+        const value = this.variable();
+        return `case ${tag}: { ${this.read(variant, value)} ${target} = ${value}; break; }`;
+      });
+      return `let ${target}; switch (ints[i++]) { ${cases.join("\n")} }`;
+    }
     if ("list" in shape) {
       const [index, element] = [this.variable(), this.variable()];
       return `const ${target} = new Array(ints[i++]);
@@ -129,17 +142,64 @@ class RowCode {
     const members = memberShapes.map(() => this.variable());
     const statements = memberShapes.map((member, at) => this.read(member, members[at]!)).join("\n");
     if ("tuple" in shape) return `${statements} const ${target} = [${members.join(", ")}];`;
-    // Field names are the user's data, so they are constants and never part of the source.
-    const fields = members.map((member, at) => `[${this.constant(shape.names[at])}]: ${member}`);
-    if (shape.classId !== undefined) fields.unshift(`__proto__: ${this.prototype(shape.classId)}`);
-    return `${statements} const ${target} = { ${fields.join(", ")} };`;
+    return `${statements} ${this.assemble(shape, members, target)}`;
+  }
+
+  /** Field names are the user's data, so they are constants and never part of the source. */
+  private assemble(
+    { object, names, classId }: ObjectShape,
+    members: readonly string[],
+    target: string,
+  ): string {
+    const firstOptional = object.findIndex(isOptional);
+    const inLiteral = firstOptional < 0 ? names.length : firstOptional;
+    const fields = members
+      .slice(0, inLiteral)
+      .map((member, at) => `[${this.constant(names[at])}]: ${member}`);
+    if (classId !== undefined) fields.unshift(`__proto__: ${this.prototype(classId)}`);
+    const rest = members
+      .slice(inLiteral)
+      .map(
+        (member, at) =>
+          `if (${member} !== ABSENT) ${target}[${this.constant(names[inLiteral + at])}] = ${member};`,
+      );
+    return `const ${target} = { ${fields.join(", ")} }; ${rest.join("\n")}`;
+  }
+
+  private isOfKind(variant: Variant, value: string): string {
+    if (typeof variant === "string") return LEAVES[variant].fits(value);
+    if (!("object" in variant)) return `Array.isArray(${value})`;
+    return `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${this.prototype(variant.classId)}`;
+  }
+
+  private writeAllFields({ object, names }: ObjectShape, value: string): string {
+    const [index, name] = [this.variable(), this.variable()];
+    return `let ${index} = 0;
+      for (const ${name} in ${value}) if (${name} !== ${this.constant(names)}[${index}++]) return false;
+      if (${index} !== ${names.length}) return false;
+      ${object.map((field, at) => this.writeMember(field, value, this.constant(names[at]))).join("\n")}`;
+  }
+
+  /** An absent field fails to fit like any other value, unless its shape allows for it. */
+  private writeSomeFields({ object, names }: ObjectShape, value: string): string {
+    const [index, keys] = [this.variable(), this.variable()];
+    const fields = object.map((field, at) => {
+      const member = this.variable();
+      const isNext = `${index} < ${keys}.length && ${keys}[${index}] === ${this.constant(names[at])}`;
+      return `const ${member} = ${isNext} ? ${value}[${keys}[${index}++]] : ABSENT; ${this.write(field, member)}`;
+    });
+    return `const ${keys} = Object.keys(${value});
+      let ${index} = 0;
+      ${fields.join("\n")}
+      if (${index} !== ${keys}.length) return false;`;
   }
 
   private writeMember(shape: Shape, owner: string, key: string): string {
     const member = this.variable();
-    // A hole reads as `undefined`, which only a mixed column would accept.
-    const noHole =
-      shape === "primitive" ? `if (${member} === undefined && !(${key} in ${owner})) return false;` : "";
+    // A hole reads as `undefined`.
+    const noHole = variantsOf(shape).includes("undefined")
+      ? `if (${member} === undefined && !(${key} in ${owner})) return false;`
+      : "";
     return `const ${member} = ${owner}[${key}]; ${noHole} ${this.write(shape, member)}`;
   }
 

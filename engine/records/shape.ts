@@ -1,15 +1,22 @@
 // The shape that all records of a batch share, which lets it be stored in typed columns.
 import type { ClassTable } from "./classes";
-import { hasOnlyFields, isPlainArray, isPrimitive } from "./copy";
+import { hasOnlyFields, isPlainArray } from "./copy";
+import { listOf } from "./widen";
 
-/** `primitive` is any mix of primitives; `any` stands only for a whole record, key or value. */
-export type Leaf = "int" | "float" | "string" | "boolean" | "date" | "primitive" | "any";
+/** `absent` is a field that an object lacks; `any` stands only for a whole record, key or value. */
+export type Leaf =
+  "int" | "float" | "string" | "boolean" | "bigint" | "null" | "undefined" | "date" | "absent" | "any";
 
-export type Shape =
-  | Leaf
-  | { readonly tuple: readonly Shape[] }
-  | { readonly list: Shape }
-  | { readonly object: readonly Shape[]; readonly names: readonly string[]; readonly classId?: number };
+export interface ObjectShape {
+  readonly object: readonly Shape[];
+  readonly names: readonly string[];
+  readonly classId?: number;
+}
+
+/** The shapes of an `either` are of different kinds, so that a glance at a value tells which it has. */
+export type Shape = Variant | { readonly either: readonly Variant[] };
+
+export type Variant = Leaf | { readonly tuple: readonly Shape[] } | { readonly list: Shape } | ObjectShape;
 
 /** Longer arrays are lists, whose elements share one shape. */
 const MAX_TUPLE = 16;
@@ -22,11 +29,11 @@ export function shapeOf(record: unknown, classes: ClassTable): Shape {
 
   function visit(value: unknown, depth: number): Shape {
     if (typeof value === "number") return Object.is(value | 0, value) ? "int" : "float";
-    if (typeof value === "string") return "string";
-    if (typeof value === "boolean") return "boolean";
-    if (isPrimitive(value)) return "primitive";
+    const type = typeof value;
+    if (type === "string" || type === "boolean" || type === "bigint" || type === "undefined") return type;
+    if (value === null) return "null";
     // Columns cannot say that two parts of a record are one object.
-    if (typeof value !== "object" || value === null || depth > MAX_DEPTH || seen.has(value)) return "any";
+    if (typeof value !== "object" || depth > MAX_DEPTH || seen.has(value)) return "any";
     seen.add(value);
     return Array.isArray(value) ? visitArray(value, depth) : visitObject(value, depth);
   }
@@ -52,40 +59,6 @@ export function shapeOf(record: unknown, classes: ClassTable): Shape {
   }
 
   return visit(record, 0);
-}
-
-/** The narrowest shape that holds the records of both. */
-export function widen(a: Shape, b: Shape): Shape {
-  if (typeof a === "string" || typeof b === "string") return widenLeaves(a, b);
-  if ("object" in a || "object" in b) {
-    if (!("object" in a && "object" in b) || a.classId !== b.classId) return "any";
-    if (a.names.length !== b.names.length || a.names.some((name, index) => name !== b.names[index]))
-      return "any";
-    const object = widenEach(a.object, b.object);
-    return object.includes("any") ? "any" : { ...a, object };
-  }
-  if ("tuple" in a && "tuple" in b && a.tuple.length === b.tuple.length) {
-    const tuple = widenEach(a.tuple, b.tuple);
-    return tuple.includes("any") ? "any" : { tuple };
-  }
-  return listOf([a, b].flatMap((shape) => ("tuple" in shape ? shape.tuple : [shape.list])));
-}
-
-function widenLeaves(a: Shape, b: Shape): Leaf {
-  if (a === b) return a as Leaf;
-  if ([a, b].every((shape) => shape === "int" || shape === "float")) return "float";
-  return [a, b].every((shape) => typeof shape === "string" && shape !== "any" && shape !== "date")
-    ? "primitive"
-    : "any";
-}
-
-function widenEach(a: readonly Shape[], b: readonly Shape[]): Shape[] {
-  return a.map((shape, index) => widen(shape, b[index]!));
-}
-
-function listOf(elements: readonly Shape[]): Shape {
-  const list = elements.reduce(widen);
-  return list === "any" ? "any" : { list };
 }
 
 /** Generated code lists fields with `for…in`, which would see these too. */

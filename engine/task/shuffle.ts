@@ -1,6 +1,7 @@
 // The map side of a shuffle: deals a partition's records out among the partitions of its reader.
 import { OPERATORS, type Operator, type OperatorName } from "../plan/operators";
 import { BatchWriter } from "../records/codec";
+import { ShapeFinder } from "../records/shape-finder";
 import { IMPLEMENTATIONS } from "./operators";
 import { combineBeforeShuffle } from "./operators/combine";
 import { stepOf } from "./pipeline";
@@ -66,6 +67,7 @@ function routerFor(task: Task, { reader, routing }: ShuffleOutput, place: Place)
 
 class ShuffleWriter {
   private readonly writers: (BatchWriter | undefined)[];
+  private readonly shapes: ShapeFinder;
   private readonly records: number[];
   private readonly bytes: number[];
   private readonly watch: ShuffleWatch | undefined;
@@ -79,6 +81,7 @@ class ShuffleWriter {
     private readonly route: (key: unknown) => number,
   ) {
     this.writers = new Array<undefined>(count).fill(undefined);
+    this.shapes = new ShapeFinder(task.codec.classes);
     this.records = new Array<number>(count).fill(0);
     this.bytes = new Array<number>(count).fill(0);
     this.watch = task.program.isWatched ? new ShuffleWatch() : undefined;
@@ -109,6 +112,6 @@ class ShuffleWriter {
       task.metrics.recordsOut += rows;
       task.metrics.bytesOut += batch.length;
     };
-    return new BatchWriter(task.codec, this.of, emit, batchBytesFor(task, this.writers.length));
+    return new BatchWriter(task.codec, this.of, emit, batchBytesFor(task, this.writers.length), this.shapes);
   }
 }

@@ -8,6 +8,15 @@ const row = (index: number) => {
 };
 type Row = ReturnType<typeof row>;
 
+const uneven = ({ shop, product, cents }: Row) => ({
+  product,
+  ...(shop % 2 ? { coupon: shop % 3 ? `coupon-${shop}` : null } : {}),
+  ...(cents % 5 ? {} : { refund: { cents } }),
+  cents,
+});
+const byProductAndPrice = (a: Omit<Row, "shop">, b: Omit<Row, "shop">) =>
+  a.product < b.product ? -1 : a.product > b.product ? 1 : b.cents - a.cents;
+
 function* plainRows(): Generator<Row> {
   for (let index = 0; index < ROWS; index++) yield row(index);
 }
@@ -93,8 +102,25 @@ const jobs: Record<string, Record<string, () => unknown>> = {
     plain: () =>
       checksum(
         [...plainRows()]
-          .sort((a, b) => (a.product < b.product ? -1 : a.product > b.product ? 1 : b.cents - a.cents))
+          .sort(byProductAndPrice)
           .filter((each) => each.shop === 7)
+          .map((each) => each.cents),
+      ),
+  },
+  "sorting uneven objects": {
+    stagelight: () =>
+      rows()
+        .map(uneven)
+        .sortBy((each) => [each.product, desc(each.cents)], true, 8)
+        .filter((each) => each.coupon === "coupon-7")
+        .map((each) => each.cents)
+        .collect()
+        .then(checksum),
+    plain: () =>
+      checksum(
+        Array.from(plainRows(), uneven)
+          .sort(byProductAndPrice)
+          .filter((each) => each.coupon === "coupon-7")
           .map((each) => each.cents),
       ),
   },

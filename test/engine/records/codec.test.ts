@@ -1,7 +1,8 @@
 import assert from "node:assert";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Codec } from "../../../engine/records/codec";
+import { decodeColumns } from "../../../engine/records/columns";
 import { sharedContext } from "../rdd/support";
 import { anyNumber, anyText, classes, fieldName, Point, Tags } from "./values";
 
@@ -33,6 +34,15 @@ const { kind } = fc.letrec((tie) => ({
       .map((fields) =>
         fc
           .tuple(...fields.map(([name, value]) => fc.tuple(fc.constant(name), value)))
+          .map(Object.fromEntries),
+      ),
+    fc
+      .array(fc.tuple(fieldName, tie("kind")), { maxLength: 4 })
+      .map((fields) => fields.map(([name, value]) => fc.tuple(fc.constant(name), value)))
+      .map((fields) =>
+        fc
+          .tuple(...fields)
+          .chain((all) => fc.shuffledSubarray(all))
           .map(Object.fromEntries),
       ),
     fc.tuple(tie("kind"), tie("kind")).map((parts) => fc.tuple(...parts).map(([x, y]) => new Point(x, y))),
@@ -71,6 +81,57 @@ test("records keep their order across batches and changes of shape", () => {
 test("fields keep their order, and a missing one differs from an undefined one", () => {
   const records = [{ a: 1, b: 2 }, { b: 2, a: 1 }, { a: 1 }, { a: 1, b: undefined }];
   expect(throughCodec(records).map(Object.keys)).toEqual(records.map(Object.keys));
+});
+
+describe("records that differ", () => {
+  const event = (n) => ({
+    id: n,
+    ...(n % 2 && { user: n % 3 ? { name: `u${n}`, ...(n % 5 && { age: n / 2 }) } : null }),
+    ...(n % 7 ? { a: n, b: "b" } : { b: true, a: undefined }),
+    ...(n % 11 === 0 && { tags: n % 2 ? [] : ["x", n, { deep: new Date(n) }] }),
+    ...(n % 4999 === 0 && { rare: n }),
+  });
+  const rowsInColumns = (records) =>
+    codec
+      .encodeAll(records)
+      .map((batch) => decodeColumns(batch, classes))
+      .reduce((rows, batch) => rows + (batch.others.length === 0 ? batch.rows : 0), 0);
+
+  test("come back with their own fields, in their own order", () => {
+    const records = Array.from({ length: 12_000 }, (_, n) => event(n + 1));
+    const decoded = throughCodec(records);
+    assert.deepStrictEqual(decoded, records);
+    expect(JSON.stringify(decoded)).toBe(JSON.stringify(records));
+    expect(rowsInColumns(records)).toBeGreaterThan(11_000);
+  });
+
+  test("are not given a column for each name if their names are data", () => {
+    const records = Array.from({ length: 2000 }, (_, n) => ({ [`word${n}`]: n }));
+    assert.deepStrictEqual(throughCodec(records), records);
+    expect(codec.encodeAll(records).length).toBeLessThan(20);
+  });
+
+  test("leave nothing behind of a row that fitted only in part", () => {
+    const records = [
+      [1n, 1],
+      [null, 1],
+      [1n, "one"],
+    ];
+    assert.deepStrictEqual(throughCodec(records), records);
+  });
+
+  test("never run a setter of their class", () => {
+    class Guarded {
+      set b(_) {
+        throw new Error("A setter ran.");
+      }
+    }
+    const guarded = new Codec({ ...classes, idOf: () => 0, prototypeOf: () => Guarded.prototype });
+    const records = [{ a: 1 }, { a: 1, b: 2 }].map((fields) =>
+      Object.setPrototypeOf(fields, Guarded.prototype),
+    );
+    assert.deepStrictEqual(guarded.decodeAll(guarded.encodeAll(records)), records);
+  });
 });
 
 test("shared parts of a record stay so, and a cycle does even after records without one", () => {
