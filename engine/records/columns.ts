@@ -15,7 +15,7 @@ export class Columns {
   intCount = 0;
   floats = new Float64Array(32);
   floatCount = 0;
-  /** Short strings of one-byte characters, which are quicker to copy than to append to a rope. */
+  /** Short strings of one-byte characters, which are quicker to copy than to append to a rope, and bytes. */
   letters = new Uint8Array(128);
   letterCount = 0;
   /** Appending makes a rope, so the characters are copied only once, when the batch is encoded. */
@@ -39,11 +39,15 @@ export class Columns {
     return (this.floats = doubled(this.floats));
   }
 
+  growLetters(): void {
+    this.letters = doubled(this.letters);
+  }
+
   /** Copies a string to `letters` from `at` on, and returns whether it is short and narrow enough to stay there. */
   addLetters(at: number, string: string): boolean {
     const { length } = string;
     if (length > LONGEST_IN_LETTERS) return false;
-    if (at + length > this.letters.length) this.letters = doubled(this.letters);
+    if (at + length > this.letters.length) this.growLetters();
     const { letters } = this;
     let allBits = 0;
     for (let i = 0; i < length; i++) allBits |= letters[at + i] = string.charCodeAt(i);
@@ -95,6 +99,7 @@ export interface DecodedColumns {
   readonly ints: Int32Array;
   readonly floats: Float64Array;
   readonly letters: string;
+  readonly letterBytes: Uint8Array;
   readonly text: string;
   readonly others: readonly unknown[];
 }
@@ -111,6 +116,7 @@ export function decodeColumns(batch: Uint8Array, classes: ClassTable): DecodedCo
     ints: new Int32Array(buffer, byteOffset + at.ints, header[2]),
     text: bytes.toString(header[4] ? "utf16le" : "latin1", at.text, at.letters),
     letters: bytes.toString("latin1", at.letters, at.shapes),
+    letterBytes: new Uint8Array(buffer, byteOffset + at.letters, header[8]),
     others: header[6] === 0 ? [] : decodeOthers(bytes.subarray(at.others), classes),
   };
 }

@@ -1,9 +1,9 @@
 // Generates, for one shape, the straight-line code that moves rows into columns and out again.
-// In that code `i`, `f`, `l`, `t` and `o` are the cursors in the ints, floats, letters, text and others.
 import { compile } from "../compile";
 import type { ClassTable } from "./classes";
 import type { Columns, DecodedColumns } from "./columns";
-import type { Leaf, ObjectShape, Shape, Variant } from "./shape";
+import { ABSENT, LEAVES, putInt } from "./leaf-code";
+import type { ObjectShape, Shape, Variant } from "./shape";
 import { isOptional, variantsOf } from "./widen";
 
 /** Appends a row of one or two cells. If it does not fit the shapes, nothing is appended and the result is false. */
@@ -26,7 +26,7 @@ export function compileRowWriter(shapes: readonly Shape[], classes: ClassTable):
 
 export function compileRowReader(shapes: readonly Shape[], classes: ClassTable): RowReader {
   const code = new RowCode(classes);
-  return code.compile(`({ rows, ints, floats, letters, text, others }) => {
+  return code.compile(`({ rows, ints, floats, letters, letterBytes, text, others }) => {
     const records = new Array(rows);
     for (let row = 0, i = 0, f = 0, l = 0, t = 0, o = 0; row < rows; row++) {
       ${code.read(shapes.length === 1 ? shapes[0]! : { tuple: shapes }, "record")}
@@ -35,53 +35,6 @@ export function compileRowReader(shapes: readonly Shape[], classes: ClassTable):
     return records;
   }`);
 }
-
-const putInt = (value: string): string =>
-  `if (i === ints.length) ints = columns.growInts(); ints[i++] = ${value};`;
-const putFloat = (value: string): string =>
-  `if (f === floats.length) floats = columns.growFloats(); floats[f++] = ${value};`;
-const putOther = (value: string): string => `columns.addOther(o++, ${value});`;
-
-/** Stands in generated code for the value of a field that an object lacks. */
-const ABSENT = Symbol("absent");
-
-interface LeafCode {
-  fits(value: string): string;
-  put(value: string): string;
-  readonly get: string;
-}
-
-const LEAVES: Record<Leaf, LeafCode> = {
-  int: {
-    fits: (value) => `typeof ${value} === "number" && Object.is(${value} | 0, ${value})`,
-    put: putInt,
-    get: "ints[i++]",
-  },
-  float: { fits: (value) => `typeof ${value} === "number"`, put: putFloat, get: "floats[f++]" },
-  string: {
-    fits: (value) => `typeof ${value} === "string"`,
-    // The length of a string that is in the text has its bits inverted.
-    put: (value) =>
-      `if (columns.addLetters(l, ${value})) { ${putInt(`${value}.length`)} l += ${value}.length; }
-      else { ${putInt(`~${value}.length`)} text += ${value}; }`,
-    get: "ints[i] >= 0 ? letters.substring(l, (l += ints[i++])) : text.substring(t, (t += ~ints[i++]))",
-  },
-  boolean: {
-    fits: (value) => `typeof ${value} === "boolean"`,
-    put: (value) => putInt(`${value} ? 1 : 0`),
-    get: "ints[i++] === 1",
-  },
-  date: {
-    fits: (value) => `${value} instanceof Date && ${value}.constructor === Date`,
-    put: (value) => putFloat(`${value}.getTime()`),
-    get: "new Date(floats[f++])",
-  },
-  bigint: { fits: (value) => `typeof ${value} === "bigint"`, put: putOther, get: "others[o++]" },
-  null: { fits: (value) => `${value} === null`, put: () => "", get: "null" },
-  undefined: { fits: (value) => `${value} === undefined`, put: () => "", get: "undefined" },
-  absent: { fits: (value) => `${value} === ABSENT`, put: () => "", get: "ABSENT" },
-  any: { fits: () => "true", put: putOther, get: "others[o++]" },
-};
 
 class RowCode {
   private readonly constants: unknown[] = [];
@@ -111,6 +64,12 @@ class RowCode {
         : this.writeAllFields(shape, value);
       return `if (!(${this.isOfKind(shape, value)})) return false; ${fields}`;
     }
+    if ("collection" in shape) {
+      const spread = this.variable();
+      return `if (!(${this.isOfKind(shape, value)})) return false;
+        for (const _ in ${value}) return false;
+        const ${spread} = [...${value}]; ${this.write(shape.spread, spread)}`;
+    }
     const isArray = `if (!Array.isArray(${value}) || ${value}.constructor !== Array || "index" in ${value}) return false;`;
     if ("tuple" in shape) {
       return `${isArray} if (${value}.length !== ${shape.tuple.length}) return false;
@@ -130,6 +89,10 @@ class RowCode {
         return `case ${tag}: { ${this.read(variant, value)} ${target} = ${value}; break; }`;
       });
       return `let ${target}; switch (ints[i++]) { ${cases.join("\n")} }`;
+    }
+    if ("collection" in shape) {
+      const spread = this.variable();
+      return `${this.read(shape.spread, spread)} const ${target} = new ${shape.collection}(${spread});`;
     }
     if ("list" in shape) {
       const [index, element] = [this.variable(), this.variable()];
@@ -168,8 +131,10 @@ class RowCode {
 
   private isOfKind(variant: Variant, value: string): string {
     if (typeof variant === "string") return LEAVES[variant].fits(value);
-    if (!("object" in variant)) return `Array.isArray(${value})`;
-    return `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${this.prototype(variant.classId)}`;
+    if ("tuple" in variant || "list" in variant) return `Array.isArray(${value})`;
+    const prototype =
+      "object" in variant ? this.prototype(variant.classId) : `${variant.collection}.prototype`;
+    return `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${prototype}`;
   }
 
   private writeAllFields({ object, names }: ObjectShape, value: string): string {

@@ -1,11 +1,21 @@
 // The shape that all records of a batch share, which lets it be stored in typed columns.
+import { types } from "node:util";
 import type { ClassTable } from "./classes";
-import { hasOnlyFields, isPlainArray } from "./copy";
+import { hasOnlyFields, isPlainArray, isPrimitive } from "./copy";
 import { listOf } from "./widen";
 
 /** `absent` is a field that an object lacks; `any` stands only for a whole record, key or value. */
-export type Leaf =
-  "int" | "float" | "string" | "boolean" | "bigint" | "null" | "undefined" | "date" | "absent" | "any";
+export type Leaf = Primitive | "date" | (typeof TYPED_ARRAYS)[number] | "absent" | "any";
+
+type Primitive = "int" | "float" | "string" | "boolean" | "bigint" | "null" | "undefined";
+
+const TYPED_ARRAYS = ["Float64Array", "Float32Array", "Int32Array", "Uint8Array", "Buffer"] as const;
+
+/** A `Set` or a `Map`, with the shape of the array that it spreads into. */
+export interface CollectionShape {
+  readonly collection: "Set" | "Map";
+  readonly spread: Variant;
+}
 
 export interface ObjectShape {
   readonly object: readonly Shape[];
@@ -16,13 +26,16 @@ export interface ObjectShape {
 /** The shapes of an `either` are of different kinds, so that a glance at a value tells which it has. */
 export type Shape = Variant | { readonly either: readonly Variant[] };
 
-export type Variant = Leaf | { readonly tuple: readonly Shape[] } | { readonly list: Shape } | ObjectShape;
+export type Variant =
+  Leaf | { readonly tuple: readonly Shape[] } | { readonly list: Shape } | ObjectShape | CollectionShape;
 
 /** Longer arrays are lists, whose elements share one shape. */
 const MAX_TUPLE = 16;
 /** These keep generated code small enough for V8 to optimise. */
 const MAX_FIELDS = 256;
 const MAX_DEPTH = 5;
+/** A longer typed array is copied faster by the serializer than through a column. */
+export const MAX_TYPED_LENGTH = 16_384;
 
 export function shapeOf(record: unknown, classes: ClassTable): Shape {
   const seen = new Set<object>();
@@ -35,10 +48,21 @@ export function shapeOf(record: unknown, classes: ClassTable): Shape {
     // Columns cannot say that two parts of a record are one object.
     if (typeof value !== "object" || depth > MAX_DEPTH || seen.has(value)) return "any";
     seen.add(value);
-    return Array.isArray(value) ? visitArray(value, depth) : visitObject(value, depth);
+    if (Array.isArray(value)) return visitArray(value, depth);
+    if (value instanceof Set || value instanceof Map) return visitCollection(value, depth);
+    return types.isTypedArray(value) ? shapeOfTypedArray(value) : visitObject(value, depth);
   }
 
-  function visitArray(array: readonly unknown[], depth: number): Shape {
+  function visitCollection(value: Set<unknown> | Map<unknown, unknown>, depth: number): Shape {
+    const collection = value instanceof Set ? "Set" : "Map";
+    if (Object.getPrototypeOf(value) !== globalThis[collection].prototype) return "any";
+    // An object as a key is found by its identity, which columns do not keep.
+    if (Object.keys(value).length > 0 || ![...value.keys()].every(isPrimitive)) return "any";
+    const spread = visitArray([...value], depth);
+    return spread === "any" ? "any" : { collection, spread };
+  }
+
+  function visitArray(array: readonly unknown[], depth: number): Variant {
     if (!isPlainArray(array)) return "any";
     const tuple = Array.from(array, (element, index) => (index in array ? visit(element, depth + 1) : "any"));
     if (tuple.length > MAX_TUPLE) return listOf(tuple);
@@ -59,6 +83,11 @@ export function shapeOf(record: unknown, classes: ClassTable): Shape {
   }
 
   return visit(record, 0);
+}
+
+function shapeOfTypedArray(array: ArrayLike<unknown>): Leaf {
+  const type = TYPED_ARRAYS.find((name) => Object.getPrototypeOf(array) === globalThis[name].prototype);
+  return type && array.length <= MAX_TYPED_LENGTH ? type : "any";
 }
 
 /** Generated code lists fields with `for…in`, which would see these too. */

@@ -1,5 +1,5 @@
 // Merges shapes, so that one set of columns holds records that differ.
-import type { ObjectShape, Shape, Variant } from "./shape";
+import type { CollectionShape, ObjectShape, Shape, Variant } from "./shape";
 
 /** With more fields that may be absent, objects are likely to be tables whose names are data. */
 const MAX_OPTIONAL_FIELDS = 64;
@@ -33,17 +33,25 @@ export function isOptional(field: Shape): boolean {
 
 function kindOf(variant: Variant): string {
   if (typeof variant === "string") return variant === "int" ? "float" : variant;
+  if ("collection" in variant) return variant.collection;
   return "object" in variant ? `object ${variant.classId}` : "array";
 }
 
 function widenAlike(a: Variant, b: Variant): Variant {
   if (typeof a === "string" || typeof b === "string") return a === b ? a : "float";
   if ("object" in a || "object" in b) return widenObjects(a as ObjectShape, b as ObjectShape);
+  if ("collection" in a || "collection" in b)
+    return widenCollections(a as CollectionShape, b as CollectionShape);
   if ("tuple" in a && "tuple" in b && a.tuple.length === b.tuple.length) {
     const tuple = a.tuple.map((element, index) => widen(element, b.tuple[index]!));
     return tuple.includes("any") ? "any" : { tuple };
   }
   return listOf([a, b].flatMap((shape) => ("tuple" in shape ? shape.tuple : [shape.list])));
+}
+
+function widenCollections(a: CollectionShape, b: CollectionShape): Variant {
+  const spread = widenAlike(a.spread, b.spread);
+  return spread === "any" ? "any" : { ...a, spread };
 }
 
 /** Fields keep their order, so a name that comes now before and now after another is listed twice. */
@@ -74,6 +82,7 @@ function widenObjects(a: ObjectShape, b: ObjectShape): Variant {
 function countOptional(shape: Shape): number {
   if (typeof shape === "string") return Number(shape === "absent");
   if ("list" in shape) return countOptional(shape.list);
+  if ("collection" in shape) return countOptional(shape.spread);
   const parts = "either" in shape ? shape.either : "tuple" in shape ? shape.tuple : shape.object;
   return parts.reduce((count: number, part) => count + countOptional(part), 0);
 }

@@ -19,6 +19,9 @@ const LEAVES = [
   fc.date({ noInvalidDate: true }),
   fc.uint8Array(),
   fc.float64Array(),
+  fc.float32Array(),
+  fc.int32Array(),
+  fc.int16Array(),
   fc.uint8Array().map((bytes) => Buffer.from(bytes)),
   fc.constant(/a+/giu),
 ];
@@ -50,6 +53,7 @@ const { kind } = fc.letrec((tie) => ({
     tie("kind").map((part) => fc.array(part, { maxLength: 20 })),
     tie("kind").map((part) => fc.sparseArray(part, { maxLength: 4 })),
     tie("kind").map((part) => fc.array(part, { maxLength: 2 }).map((members) => new Tags(members))),
+    tie("kind").map((part) => fc.array(part, { maxLength: 3 }).map((members) => new Set(members))),
     tie("kind").map((part) => fc.array(fc.tuple(anyText, part), { maxLength: 2 }).map((all) => new Map(all))),
   ),
 }));
@@ -111,6 +115,23 @@ describe("records that differ", () => {
     expect(codec.encodeAll(records).length).toBeLessThan(20);
   });
 
+  test("stay in columns with sets, maps and typed arrays in them", () => {
+    const records = Array.from({ length: 2000 }, (_, n) => ({
+      seen: new Set(["a", "b", "c"].slice(n % 4)),
+      counts: new Map([[`k${n}`, { n }]]),
+      vector: n % 2 ? new Float64Array(n % 300).fill(n / 7) : new Int32Array(n % 300).fill(-n),
+      bytes: Buffer.from("é".repeat(n % 200)),
+    }));
+    assert.deepStrictEqual(throughCodec(records), records);
+    expect(rowsInColumns(records)).toBeGreaterThan(1500);
+  });
+
+  test("keep an object that is both a field and a member of a set", () => {
+    const [first, second] = [{ n: 1 }, { n: 2 }];
+    const records = [first, second].map((node) => ({ node, seen: new Set([second]) }));
+    expect(throughCodec(records).map(({ node, seen }) => seen.has(node))).toEqual([false, true]);
+  });
+
   test("leave nothing behind of a row that fitted only in part", () => {
     const records = [
       [1n, 1],
@@ -148,6 +169,8 @@ test.each([
   { what: "a match of a regular expression", record: /(?<digit>\d)/.exec("a1") },
   { what: "an error with fields", record: Object.assign(new TypeError("no"), { code: 7 }) },
   { what: "a view of part of a buffer", record: new Int16Array([1, 2, 3]).subarray(1) },
+  { what: "a long typed array", record: Float64Array.from({ length: 20_000 }, (_, n) => n / 3) },
+  { what: "a set with a field", record: Object.assign(new Set([1]), { name: "one" }) },
   { what: "an ArrayBuffer", record: new Uint8Array([1, 2]).buffer },
   { what: "a boxed number", record: Object(1) },
 ])("$what comes back as it went in", ({ record }) => {
