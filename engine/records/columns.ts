@@ -1,7 +1,7 @@
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import type { ClassTable } from "./classes";
-import { copyRecord, setField, type Repair } from "./copy";
+import { copyRecord, setField, setHiddenField, type Repair } from "./copy";
 import { doubled } from "./doubled";
 import { hashKey } from "./keys";
 import { estimateSize } from "./size";
@@ -15,7 +15,7 @@ export class Columns {
   intCount = 0;
   floats = new Float64Array(32);
   floatCount = 0;
-  /** Short strings of one-byte characters, which are quicker to copy than to append to a rope. */
+  /** Short strings of one-byte characters, which are quicker to copy than to append to a rope, and bytes. */
   letters = new Uint8Array(128);
   letterCount = 0;
   /** Appending makes a rope, so the characters are copied only once, when the batch is encoded. */
@@ -39,11 +39,15 @@ export class Columns {
     return (this.floats = doubled(this.floats));
   }
 
+  growLetters(): void {
+    this.letters = doubled(this.letters);
+  }
+
   /** Copies a string to `letters` from `at` on, and returns whether it is short and narrow enough to stay there. */
   addLetters(at: number, string: string): boolean {
     const { length } = string;
     if (length > LONGEST_IN_LETTERS) return false;
-    if (at + length > this.letters.length) this.letters = doubled(this.letters);
+    if (at + length > this.letters.length) this.growLetters();
     const { letters } = this;
     let allBits = 0;
     for (let i = 0; i < length; i++) allBits |= letters[at + i] = string.charCodeAt(i);
@@ -60,7 +64,9 @@ export class Columns {
   encode(rows: number, shapes: string): Uint8Array {
     const isWide = /[\u0100-\uffff]/.test(this.text);
     const textBytes = this.text.length * (isWide ? 2 : 1);
+    // A row that did not fit may have left some behind.
     this.others.length = this.otherCount;
+    if (this.otherCount === 0) this.otherBytes = 0;
     const others = this.otherCount > 0 ? serialize([this.others, this.repairs]) : NOTHING;
     const shapeBytes = Buffer.byteLength(shapes);
     const counts = [rows, this.floatCount, this.intCount, textBytes, Number(isWide), shapeBytes];
@@ -93,6 +99,7 @@ export interface DecodedColumns {
   readonly ints: Int32Array;
   readonly floats: Float64Array;
   readonly letters: string;
+  readonly letterBytes: Uint8Array;
   readonly text: string;
   readonly others: readonly unknown[];
 }
@@ -109,6 +116,7 @@ export function decodeColumns(batch: Uint8Array, classes: ClassTable): DecodedCo
     ints: new Int32Array(buffer, byteOffset + at.ints, header[2]),
     text: bytes.toString(header[4] ? "utf16le" : "latin1", at.text, at.letters),
     letters: bytes.toString("latin1", at.letters, at.shapes),
+    letterBytes: new Uint8Array(buffer, byteOffset + at.letters, header[8]),
     others: header[6] === 0 ? [] : decodeOthers(bytes.subarray(at.others), classes),
   };
 }
@@ -160,9 +168,10 @@ function scratchOf(length: number): Buffer {
 function decodeOthers(bytes: Uint8Array, classes: ClassTable): unknown[] {
   // Decoded byte arrays are views of their input, which must not be the cache's own memory.
   const [others, repairs] = deserialize(Buffer.from(new Uint8Array(bytes).buffer)) as [unknown[], Repair[]];
-  for (const [target, classId, fields, holdsItsClass] of repairs) {
+  for (const [target, classId, fields, holdsItsClass, hidden] of repairs) {
     if (holdsItsClass) setField(target, "constructor", classes.constructorOf(classId!));
     for (const name in fields) setField(target, name, fields[name]);
+    for (const name in hidden) setHiddenField(target, name, hidden[name]);
     if (classId !== undefined)
       Object.setPrototypeOf(target, classId === null ? null : classes.prototypeOf(classId));
   }

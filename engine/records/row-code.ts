@@ -1,10 +1,10 @@
 // Generates, for one shape, the straight-line code that moves rows into columns and out again.
-// In that code `i`, `f`, `l`, `t` and `o` are the cursors in the ints, floats, letters, text and others.
 import { compile } from "../compile";
 import type { ClassTable } from "./classes";
 import type { Columns, DecodedColumns } from "./columns";
-import { isPrimitive } from "./copy";
-import type { Leaf, Shape } from "./shape";
+import { ABSENT, LEAVES, putInt } from "./leaf-code";
+import type { ObjectShape, Shape, Variant } from "./shape";
+import { isOptional, variantsOf } from "./widen";
 
 /** Appends a row of one or two cells. If it does not fit the shapes, nothing is appended and the result is false. */
 export type RowWriter = (columns: Columns, first: unknown, second: unknown) => boolean;
@@ -26,7 +26,7 @@ export function compileRowWriter(shapes: readonly Shape[], classes: ClassTable):
 
 export function compileRowReader(shapes: readonly Shape[], classes: ClassTable): RowReader {
   const code = new RowCode(classes);
-  return code.compile(`({ rows, ints, floats, letters, text, others }) => {
+  return code.compile(`({ rows, ints, floats, letters, letterBytes, text, others }) => {
     const records = new Array(rows);
     for (let row = 0, i = 0, f = 0, l = 0, t = 0, o = 0; row < rows; row++) {
       ${code.read(shapes.length === 1 ? shapes[0]! : { tuple: shapes }, "record")}
@@ -36,50 +36,6 @@ export function compileRowReader(shapes: readonly Shape[], classes: ClassTable):
   }`);
 }
 
-const putInt = (value: string): string =>
-  `if (i === ints.length) ints = columns.growInts(); ints[i++] = ${value};`;
-const putFloat = (value: string): string =>
-  `if (f === floats.length) floats = columns.growFloats(); floats[f++] = ${value};`;
-
-interface LeafCode {
-  fits(value: string): string;
-  put(value: string): string;
-  readonly get: string;
-}
-
-const LEAVES: Record<Leaf, LeafCode> = {
-  int: {
-    fits: (value) => `typeof ${value} === "number" && Object.is(${value} | 0, ${value})`,
-    put: putInt,
-    get: "ints[i++]",
-  },
-  float: { fits: (value) => `typeof ${value} === "number"`, put: putFloat, get: "floats[f++]" },
-  string: {
-    fits: (value) => `typeof ${value} === "string"`,
-    // The length of a string that is in the text has its bits inverted.
-    put: (value) =>
-      `if (columns.addLetters(l, ${value})) { ${putInt(`${value}.length`)} l += ${value}.length; }
-      else { ${putInt(`~${value}.length`)} text += ${value}; }`,
-    get: "ints[i] >= 0 ? letters.substring(l, (l += ints[i++])) : text.substring(t, (t += ~ints[i++]))",
-  },
-  boolean: {
-    fits: (value) => `typeof ${value} === "boolean"`,
-    put: (value) => putInt(`${value} ? 1 : 0`),
-    get: "ints[i++] === 1",
-  },
-  date: {
-    fits: (value) => `${value} instanceof Date && ${value}.constructor === Date`,
-    put: (value) => putFloat(`${value}.getTime()`),
-    get: "new Date(floats[f++])",
-  },
-  primitive: {
-    fits: (value) => `isPrimitive(${value})`,
-    put: (value) => `columns.addOther(o++, ${value});`,
-    get: "others[o++]",
-  },
-  any: { fits: () => "true", put: (value) => `columns.addOther(o++, ${value});`, get: "others[o++]" },
-};
-
 class RowCode {
   private readonly constants: unknown[] = [];
   private variables = 0;
@@ -88,22 +44,31 @@ class RowCode {
 
   compile<T>(source: string): T {
     const declarations = this.constants.map((_, index) => `const constant${index} = constants[${index}];`);
-    return compile(`${declarations.join("")} return ${source};`, { constants: this.constants, isPrimitive });
+    return compile(`${declarations.join("")} return ${source};`, { constants: this.constants, ABSENT });
   }
 
   /** Statements that append the variable `value`, or return false. */
   write(shape: Shape, value: string): string {
     if (typeof shape === "string")
       return `if (!(${LEAVES[shape].fits(value)})) return false; ${LEAVES[shape].put(value)}`;
+    if ("either" in shape) {
+      const cases = shape.either.map(
+        (variant, tag) =>
+          `if (${this.isOfKind(variant, value)}) { ${putInt(`${tag}`)} ${this.write(variant, value)} }`,
+      );
+      return `${cases.join(" else ")} else return false;`;
+    }
     if ("object" in shape) {
-      const [index, name] = [this.variable(), this.variable()];
-      return `
-        if (typeof ${value} !== "object" || ${value} === null) return false;
-        if (Object.getPrototypeOf(${value}) !== ${this.prototype(shape.classId)}) return false;
-        let ${index} = 0;
-        for (const ${name} in ${value}) if (${name} !== ${this.constant(shape.names)}[${index}++]) return false;
-        if (${index} !== ${shape.names.length}) return false;
-        ${shape.object.map((field, at) => this.writeMember(field, value, this.constant(shape.names[at]))).join("\n")}`;
+      const fields = shape.object.some(isOptional)
+        ? this.writeSomeFields(shape, value)
+        : this.writeAllFields(shape, value);
+      return `if (!(${this.isOfKind(shape, value)})) return false; ${fields}`;
+    }
+    if ("collection" in shape) {
+      const spread = this.variable();
+      return `if (!(${this.isOfKind(shape, value)})) return false;
+        for (const _ in ${value}) return false;
+        const ${spread} = [...${value}]; ${this.write(shape.spread, spread)}`;
     }
     const isArray = `if (!Array.isArray(${value}) || ${value}.constructor !== Array || "index" in ${value}) return false;`;
     if ("tuple" in shape) {
@@ -118,6 +83,17 @@ class RowCode {
   /** Statements that declare `target` as the next value of this shape. */
   read(shape: Shape, target: string): string {
     if (typeof shape === "string") return `const ${target} = ${LEAVES[shape].get};`;
+    if ("either" in shape) {
+      const cases = shape.either.map((variant, tag) => {
+        const value = this.variable();
+        return `case ${tag}: { ${this.read(variant, value)} ${target} = ${value}; break; }`;
+      });
+      return `let ${target}; switch (ints[i++]) { ${cases.join("\n")} }`;
+    }
+    if ("collection" in shape) {
+      const spread = this.variable();
+      return `${this.read(shape.spread, spread)} const ${target} = new ${shape.collection}(${spread});`;
+    }
     if ("list" in shape) {
       const [index, element] = [this.variable(), this.variable()];
       return `const ${target} = new Array(ints[i++]);
@@ -129,17 +105,66 @@ class RowCode {
     const members = memberShapes.map(() => this.variable());
     const statements = memberShapes.map((member, at) => this.read(member, members[at]!)).join("\n");
     if ("tuple" in shape) return `${statements} const ${target} = [${members.join(", ")}];`;
-    // Field names are the user's data, so they are constants and never part of the source.
-    const fields = members.map((member, at) => `[${this.constant(shape.names[at])}]: ${member}`);
-    if (shape.classId !== undefined) fields.unshift(`__proto__: ${this.prototype(shape.classId)}`);
-    return `${statements} const ${target} = { ${fields.join(", ")} };`;
+    return `${statements} ${this.assemble(shape, members, target)}`;
+  }
+
+  /** Field names are the user's data, so they are constants and never part of the source. */
+  private assemble(
+    { object, names, classId }: ObjectShape,
+    members: readonly string[],
+    target: string,
+  ): string {
+    const firstOptional = object.findIndex(isOptional);
+    const inLiteral = firstOptional < 0 ? names.length : firstOptional;
+    const fields = members
+      .slice(0, inLiteral)
+      .map((member, at) => `[${this.constant(names[at])}]: ${member}`);
+    if (classId !== undefined) fields.unshift(`__proto__: ${this.prototype(classId)}`);
+    const rest = members
+      .slice(inLiteral)
+      .map(
+        (member, at) =>
+          `if (${member} !== ABSENT) ${target}[${this.constant(names[inLiteral + at])}] = ${member};`,
+      );
+    return `const ${target} = { ${fields.join(", ")} }; ${rest.join("\n")}`;
+  }
+
+  private isOfKind(variant: Variant, value: string): string {
+    if (typeof variant === "string") return LEAVES[variant].fits(value);
+    if ("tuple" in variant || "list" in variant) return `Array.isArray(${value})`;
+    const prototype =
+      "object" in variant ? this.prototype(variant.classId) : `${variant.collection}.prototype`;
+    return `typeof ${value} === "object" && ${value} !== null && Object.getPrototypeOf(${value}) === ${prototype}`;
+  }
+
+  private writeAllFields({ object, names }: ObjectShape, value: string): string {
+    const [index, name] = [this.variable(), this.variable()];
+    return `let ${index} = 0;
+      for (const ${name} in ${value}) if (${name} !== ${this.constant(names)}[${index}++]) return false;
+      if (${index} !== ${names.length}) return false;
+      ${object.map((field, at) => this.writeMember(field, value, this.constant(names[at]))).join("\n")}`;
+  }
+
+  /** An absent field fails to fit like any other value, unless its shape allows for it. */
+  private writeSomeFields({ object, names }: ObjectShape, value: string): string {
+    const [index, keys] = [this.variable(), this.variable()];
+    const fields = object.map((field, at) => {
+      const member = this.variable();
+      const isNext = `${index} < ${keys}.length && ${keys}[${index}] === ${this.constant(names[at])}`;
+      return `const ${member} = ${isNext} ? ${value}[${keys}[${index}++]] : ABSENT; ${this.write(field, member)}`;
+    });
+    return `const ${keys} = Object.keys(${value});
+      let ${index} = 0;
+      ${fields.join("\n")}
+      if (${index} !== ${keys}.length) return false;`;
   }
 
   private writeMember(shape: Shape, owner: string, key: string): string {
     const member = this.variable();
-    // A hole reads as `undefined`, which only a mixed column would accept.
-    const noHole =
-      shape === "primitive" ? `if (${member} === undefined && !(${key} in ${owner})) return false;` : "";
+    // A hole reads as `undefined`.
+    const noHole = variantsOf(shape).includes("undefined")
+      ? `if (${member} === undefined && !(${key} in ${owner})) return false;`
+      : "";
     return `const ${member} = ${owner}[${key}]; ${noHole} ${this.write(shape, member)}`;
   }
 

@@ -1,16 +1,17 @@
 // What is drawn, without positions: cards, grouped in stages.
 import type { Dependency, Edge, LineageJob, LineageNode } from "../../../engine/plan/graph";
 import { cutStages, type Stage } from "../../../engine/plan/stages";
+import { groupBy } from "./collections";
 import type { SlottedGraph } from "./slots";
 import { rollUp, type Rolled, type Step } from "./steps";
-import { lineageOf, ROOT, withRoot, type Scope } from "./views";
+import { cutsOf, lineageOf, ROOT, withRoot, type Scope } from "./views";
 
 export interface Diagram {
   /** Parents first. Each feeds one card, so together they form trees. */
   readonly groups: readonly Group[];
   /** The edges that lead back to the top of a loop. */
   readonly loops: readonly Loop[];
-  /** The true stages, with every round of a loop, and the group that draws each. Their numbers start at 1. */
+  /** The true stages, with every round of a loop, and the group that draws each. */
   readonly stages: readonly NumberedStage[];
 }
 
@@ -43,12 +44,17 @@ export interface Loop extends Link {
 }
 
 export interface NumberedStage extends Pick<Stage, "head" | "feeds"> {
-  readonly number: number;
+  /** From 1. A stage before a checkpoint in a loop is not one of the job's, and has none. */
+  readonly number: number | undefined;
   readonly group: Group;
 }
 
 export function diagramOf(graph: SlottedGraph, scope: Scope): Diagram {
-  const { ids, inputsOf } = lineageOf(graph, scope);
+  const cuts = new Set(cutsOf(scope));
+  // A checkpoint in a loop ends the job's stages, but the loop is still drawn whole.
+  const rounds = groupBy(graph.slots.values(), (slot) => slot);
+  const outsideLoops = [...cuts].filter((id) => rounds.get(graph.slots.get(id)!)?.length === 1);
+  const { ids, inputsOf } = lineageOf(graph, scope, outsideLoops);
   const byId = new Map(graph.nodes.map((node) => [node.id, node]));
   const firstFreeId = (graph.nodes.at(-1)?.id ?? 0) + 1;
   const actions = new Map(scope.jobs.map((job, index) => [firstFreeId + index, job]));
@@ -60,17 +66,20 @@ export function diagramOf(graph: SlottedGraph, scope: Scope): Diagram {
 
   const rolled = rollUp(graph, nodes, actions);
   const { groups, cardOf, groupFeeding } = groupSteps(rolled);
-  const stages = stagesOf([...actions.keys(), ...scope.loose], (id) => byId.get(id)?.inputs ?? []).map(
-    ({ head, feeds }, index): NumberedStage => {
-      const step = rolled.stepOf.get(head)!;
-      const fed = feeds ? rolled.stepOf.get(feeds.node)! : ROOT;
-      const twins = groupFeeding.get(`${step} ${fed}`) ?? [cardOf[step]!.group];
-      // Both sides of a self-join have the same head and feed the same step.
-      const group = twins[Math.min(feeds?.input ?? 0, twins.length - 1)]!;
-      group.numbers.push(index + 1);
-      return { head, feeds, number: index + 1, group };
-    },
-  );
+  const ends = [...actions.keys(), ...scope.loose];
+  const drawnFrom = (id: number): readonly Edge[] => byId.get(id)?.inputs ?? [];
+  const ofJob = stagesOf(ends, (id) => (cuts.has(id) ? [] : drawnFrom(id)));
+  const numbers = new Map(ofJob.map((stage, index) => [identityOf(stage), index + 1]));
+  const stages = stagesOf(ends, drawnFrom).map(({ head, feeds }): NumberedStage => {
+    const step = rolled.stepOf.get(head)!;
+    const fed = feeds ? rolled.stepOf.get(feeds.node)! : ROOT;
+    const twins = groupFeeding.get(`${step} ${fed}`) ?? [cardOf[step]!.group];
+    // Both sides of a self-join have the same head and feed the same step.
+    const group = twins[Math.min(feeds?.input ?? 0, twins.length - 1)]!;
+    const number = numbers.get(identityOf({ head, feeds }));
+    if (number) group.numbers.push(number);
+    return { head, feeds, number, group };
+  });
   const loops = rolled.steps.flatMap((step, index) =>
     step.carried.map(({ from, dependency }) => ({
       from: cardOf[from]!,
@@ -93,6 +102,10 @@ function stagesOf(ends: readonly number[], inputsOf: (id: number) => readonly Ed
     .map((stage) => (stage.feeds?.node === ROOT ? { ...stage, feeds: undefined } : stage));
 }
 
+function identityOf({ head, feeds }: Pick<Stage, "head" | "feeds">): string {
+  return `${head} ${feeds?.node} ${feeds?.input}`;
+}
+
 interface Grouping {
   readonly groups: Group[];
   /** The full card of each step. */
@@ -103,7 +116,8 @@ interface Grouping {
 
 function groupSteps({ steps }: Rolled): Grouping {
   const read = new Set(steps.flatMap((step) => step.inputs.map((edge) => edge.from)));
-  const ends = [...steps.keys()].filter((index) => !read.has(index));
+  const unread = [...steps.keys()].filter((index) => !read.has(index));
+  const ends = unread.toSorted((a, b) => Number(!steps[a]!.job) - Number(!steps[b]!.job));
   const cardOf: Card[] = [];
   const groupFeeding = new Map<string, Group[]>();
   const shuffled = new Map<string, Card>();

@@ -13,7 +13,7 @@ import {
   type Slot,
   type Variable,
 } from "../graph";
-import { isImportVariable } from "../messages";
+import { isImportVariable, mistakenHandleMessage } from "../messages";
 import { syntaxOf, type FunctionSyntax, type Part } from "../syntax/function";
 import type { Step } from "../syntax/tree";
 import { isAssignment, type Write } from "../syntax/writes";
@@ -23,10 +23,11 @@ import { isUsersGlobal } from "./exports";
 import { numberIfClass } from "./functions";
 import { urlOf } from "./inspector";
 import { explainLostWrite, isLost } from "./lost-writes";
-import { isModuleObject, readExport } from "./objects";
+import { isModuleObject, readExport, travelOf } from "./objects";
+import { driversGlobalMessage } from "./patches";
 import { findBinding, mayBeUninitialised } from "./scopes";
 import { isLazy, type Use } from "./shared-variables";
-import { quote, stepText, toMember, toVariable, type Trail } from "./trail";
+import { stepText, toMember, toVariable, type Trail } from "./trail";
 import type { Walk } from "./walk";
 
 /** A function or class whose variables are being read. */
@@ -73,8 +74,10 @@ export class Variables {
     const binding = findBinding(closure.scopes, name);
     if (!binding && !isLoader(name) && !isUsersGlobal(name)) {
       this.#checkGlobal(closure, name, trail);
+      this.walk.patches.checkGlobal(name, trail);
       return undefined;
     }
+    if (closure.syntax.listed.has(name)) this.#checkListed(valueOf(closure, name), trail);
     const assigned = writesTo(closure, name).some(isAssignment);
     if (binding)
       remember(this.uses, name, () => []).push({ closure, binding, assigns: assigned, trail, node });
@@ -164,12 +167,18 @@ export class Variables {
     return this.walk.add({ kind: "loader", type, file });
   }
 
+  /** A handle can notice every other use in place of its value, but not that its keys are listed. */
+  #checkListed(value: unknown, trail: Trail): void {
+    const travel = isObject(value) ? travelOf(value) : undefined;
+    if (travel && "kind" in travel) this.walk.refuseIf(trail, () => mistakenHandleMessage(travel.kind));
+  }
+
   #checkGlobal({ syntax }: Closure, name: string, trail: Trail): void {
     if (name !== "globalThis" && name !== "global") return;
+    this.walk.patches.guardGlobals();
     const member = [...syntax.variables.get(name)!].find((key) => key !== undefined && isUsersGlobal(key));
     if (member === undefined) return;
-    const message = `${quote(name + stepText(member))} is set only in this process, so a worker would not see it. Copy it into a variable first.`;
-    this.walk.refuseIf(trail, () => message);
+    this.walk.refuseIf(trail, () => driversGlobalMessage(name, member));
   }
 }
 

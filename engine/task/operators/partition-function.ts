@@ -7,6 +7,7 @@ import type { Place } from "../place";
 import { SpillSpace, Spool } from "../spill";
 import { isIterable, Stream, wait, type Feed, type Wait, type Work } from "../stream";
 import type { Task, UserFunction } from "../task";
+import { arrayLike } from "./array-like";
 
 /** The stream of what `f` returns when given `leading` and an iterable for each input. */
 export function mapPartition(
@@ -104,8 +105,10 @@ export class PartitionCall {
 
   private input(records: Generator<unknown>): Iterable<unknown> {
     const { task, place, lastRecord } = this;
+    let hasStarted = false;
     let hasEnded = false;
     const iterator = (function* (): Generator<unknown> {
+      hasStarted = true;
       try {
         for (const record of records) {
           task.enter(place);
@@ -124,12 +127,15 @@ export class PartitionCall {
       }
     })();
     task.defer(() => iterator.return(undefined));
-    return Object.assign(iterator, {
-      [Symbol.iterator]: () => {
-        if (hasEnded) throw new PermanentError(READ_TWICE);
-        return iterator;
-      },
-    });
+    return arrayLike(
+      Object.assign(iterator, {
+        [Symbol.iterator]: () => {
+          if (hasEnded) throw new PermanentError(READ_TWICE);
+          return iterator;
+        },
+      }),
+      () => hasStarted,
+    );
   }
 
   private guarded<T>(run: () => T): T {

@@ -1,7 +1,8 @@
 import assert from "node:assert";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Codec } from "../../../engine/records/codec";
+import { decodeColumns } from "../../../engine/records/columns";
 import { sharedContext } from "../rdd/support";
 import { anyNumber, anyText, classes, fieldName, Point, Tags } from "./values";
 
@@ -18,6 +19,9 @@ const LEAVES = [
   fc.date({ noInvalidDate: true }),
   fc.uint8Array(),
   fc.float64Array(),
+  fc.float32Array(),
+  fc.int32Array(),
+  fc.int16Array(),
   fc.uint8Array().map((bytes) => Buffer.from(bytes)),
   fc.constant(/a+/giu),
 ];
@@ -35,11 +39,21 @@ const { kind } = fc.letrec((tie) => ({
           .tuple(...fields.map(([name, value]) => fc.tuple(fc.constant(name), value)))
           .map(Object.fromEntries),
       ),
+    fc
+      .array(fc.tuple(fieldName, tie("kind")), { maxLength: 4 })
+      .map((fields) => fields.map(([name, value]) => fc.tuple(fc.constant(name), value)))
+      .map((fields) =>
+        fc
+          .tuple(...fields)
+          .chain((all) => fc.shuffledSubarray(all))
+          .map(Object.fromEntries),
+      ),
     fc.tuple(tie("kind"), tie("kind")).map((parts) => fc.tuple(...parts).map(([x, y]) => new Point(x, y))),
     fc.tuple(tie("kind"), tie("kind")).map((parts) => fc.oneof(...parts)),
     tie("kind").map((part) => fc.array(part, { maxLength: 20 })),
     tie("kind").map((part) => fc.sparseArray(part, { maxLength: 4 })),
     tie("kind").map((part) => fc.array(part, { maxLength: 2 }).map((members) => new Tags(members))),
+    tie("kind").map((part) => fc.array(part, { maxLength: 3 }).map((members) => new Set(members))),
     tie("kind").map((part) => fc.array(fc.tuple(anyText, part), { maxLength: 2 }).map((all) => new Map(all))),
   ),
 }));
@@ -73,6 +87,74 @@ test("fields keep their order, and a missing one differs from an undefined one",
   expect(throughCodec(records).map(Object.keys)).toEqual(records.map(Object.keys));
 });
 
+describe("records that differ", () => {
+  const event = (n) => ({
+    id: n,
+    ...(n % 2 && { user: n % 3 ? { name: `u${n}`, ...(n % 5 && { age: n / 2 }) } : null }),
+    ...(n % 7 ? { a: n, b: "b" } : { b: true, a: undefined }),
+    ...(n % 11 === 0 && { tags: n % 2 ? [] : ["x", n, { deep: new Date(n) }] }),
+    ...(n % 4999 === 0 && { rare: n }),
+  });
+  const rowsInColumns = (records) =>
+    codec
+      .encodeAll(records)
+      .map((batch) => decodeColumns(batch, classes))
+      .reduce((rows, batch) => rows + (batch.others.length === 0 ? batch.rows : 0), 0);
+
+  test("come back with their own fields, in their own order", () => {
+    const records = Array.from({ length: 12_000 }, (_, n) => event(n + 1));
+    const decoded = throughCodec(records);
+    assert.deepStrictEqual(decoded, records);
+    expect(JSON.stringify(decoded)).toBe(JSON.stringify(records));
+    expect(rowsInColumns(records)).toBeGreaterThan(11_000);
+  });
+
+  test("are not given a column for each name if their names are data", () => {
+    const records = Array.from({ length: 2000 }, (_, n) => ({ [`word${n}`]: n }));
+    assert.deepStrictEqual(throughCodec(records), records);
+    expect(codec.encodeAll(records).length).toBeLessThan(20);
+  });
+
+  test("stay in columns with sets, maps and typed arrays in them", () => {
+    const records = Array.from({ length: 2000 }, (_, n) => ({
+      seen: new Set(["a", "b", "c"].slice(n % 4)),
+      counts: new Map([[`k${n}`, { n }]]),
+      vector: n % 2 ? new Float64Array(n % 300).fill(n / 7) : new Int32Array(n % 300).fill(-n),
+      bytes: Buffer.from("é".repeat(n % 200)),
+    }));
+    assert.deepStrictEqual(throughCodec(records), records);
+    expect(rowsInColumns(records)).toBeGreaterThan(1500);
+  });
+
+  test("keep an object that is both a field and a member of a set", () => {
+    const [first, second] = [{ n: 1 }, { n: 2 }];
+    const records = [first, second].map((node) => ({ node, seen: new Set([second]) }));
+    expect(throughCodec(records).map(({ node, seen }) => seen.has(node))).toEqual([false, true]);
+  });
+
+  test("leave nothing behind of a row that fitted only in part", () => {
+    const records = [
+      [1n, 1],
+      [null, 1],
+      [1n, "one"],
+    ];
+    assert.deepStrictEqual(throughCodec(records), records);
+  });
+
+  test("never run a setter of their class", () => {
+    class Guarded {
+      set b(_) {
+        throw new Error("A setter ran.");
+      }
+    }
+    const guarded = new Codec({ ...classes, idOf: () => 0, prototypeOf: () => Guarded.prototype });
+    const records = [{ a: 1 }, { a: 1, b: 2 }].map((fields) =>
+      Object.setPrototypeOf(fields, Guarded.prototype),
+    );
+    assert.deepStrictEqual(guarded.decodeAll(guarded.encodeAll(records)), records);
+  });
+});
+
 test("shared parts of a record stay so, and a cycle does even after records without one", () => {
   const [part, cycle] = [{ n: 1 }, { next: null }];
   cycle.next = cycle;
@@ -87,6 +169,8 @@ test.each([
   { what: "a match of a regular expression", record: /(?<digit>\d)/.exec("a1") },
   { what: "an error with fields", record: Object.assign(new TypeError("no"), { code: 7 }) },
   { what: "a view of part of a buffer", record: new Int16Array([1, 2, 3]).subarray(1) },
+  { what: "a long typed array", record: Float64Array.from({ length: 20_000 }, (_, n) => n / 3) },
+  { what: "a set with a field", record: Object.assign(new Set([1]), { name: "one" }) },
   { what: "an ArrayBuffer", record: new Uint8Array([1, 2]).buffer },
   { what: "a boxed number", record: Object(1) },
 ])("$what comes back as it went in", ({ record }) => {
