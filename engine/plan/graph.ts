@@ -34,6 +34,8 @@ export interface LineageNode {
   readonly op: string;
   /** From `setName`, or the variable that holds it. */
   readonly name?: string;
+  /** Where that variable was given it, which may be far from the call. Only the analyser knows it. */
+  readonly nameSite?: Site;
   readonly site?: Site;
   /** The receiver first. */
   readonly inputs: readonly Edge[];

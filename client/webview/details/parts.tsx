@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { Site } from "../../../engine/plan/graph";
 import { countOf, formatCount, formatExact } from "../../run/format";
 import { largest, type JobState } from "../../run/state";
-import type { Observation } from "../model/observation";
+import type { Overlay } from "../model/overlay";
 import { describeSite } from "../model/words";
 import { usePanel } from "../shell/context";
 
@@ -26,10 +26,12 @@ export function SiteLink({ site }: { site: Site | undefined }): JSX.Element | nu
   );
 }
 
-export function JobTitle({ job, observation }: { job: JobState; observation: Observation }): JSX.Element {
+export function JobTitle({ job: { info }, overlay }: { job: JobState; overlay: Overlay }): JSX.Element {
+  const name = overlay.observed.nodes.find(({ id }) => id === info.target)?.name;
   return (
     <>
-      <code>{job.info.action}</code> <SiteLink site={observation.locate(job.info.site)} />
+      <code>{name ? `${name}.${info.action}` : info.action}</code>{" "}
+      <SiteLink site={overlay.observation.locate(info.site)} />
     </>
   );
 }

@@ -14,23 +14,29 @@ const WITHOUT_RESULT: Record<JobState["status"], string> = {
 };
 
 /** The result of each action on show; of its last call, if it had several. */
-export function Results({ overlay: { observation, calls: byAction } }: { overlay: Overlay }): JSX.Element {
-  const sections = [...byAction.values()]
-    .filter((calls) => calls.length > 0)
-    .map((calls, key) => {
-      const job = calls.at(-1)!;
-      return (
-        <section key={key} class="result" data-stale={observation.stale}>
-          <h2>
-            <JobTitle job={job} observation={observation} />
-            {calls.length > 1 && <small> the last of {countOf(calls.length, "call")}</small>}
-          </h2>
-          {job.result ? <Preview result={job.result} /> : <p class="hint">{WITHOUT_RESULT[job.status]}</p>}
-          {job.status === "failed" && <Failures observation={observation} jobs={[job]} />}
-        </section>
-      );
-    });
-  return <>{sections}</>;
+export function Results({ overlay }: { overlay: Overlay }): JSX.Element {
+  const called = [...overlay.calls.values()].filter((calls) => calls.length > 0);
+  return (
+    <>
+      {called.map((calls, index) => (
+        <Result key={index} calls={calls} overlay={overlay} />
+      ))}
+    </>
+  );
+}
+
+function Result({ calls, overlay }: { calls: readonly JobState[]; overlay: Overlay }): JSX.Element {
+  const [job, { observation }] = [calls.at(-1)!, overlay];
+  return (
+    <section class="result" data-stale={observation.stale}>
+      <h2>
+        <JobTitle job={job} overlay={overlay} />
+        {calls.length > 1 && <small> the last of {countOf(calls.length, "call")}</small>}
+      </h2>
+      {job.result ? <Preview result={job.result} /> : <p class="hint">{WITHOUT_RESULT[job.status]}</p>}
+      {job.status === "failed" && <Failures observation={observation} jobs={[job]} />}
+    </section>
+  );
 }
 
 function Preview({ result: { summary, table } }: { result: ResultPreview }): JSX.Element {

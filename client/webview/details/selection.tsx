@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { span } from "../../../engine/plan/flows";
 import { labelOfNode, type LineageNode } from "../../../engine/plan/graph";
-import { describeRecords, factsOf } from "../../run/facts";
-import { formatBytes, formatExact } from "../../run/format";
+import { describeRecords, describeShuffled, factsOf } from "../../run/facts";
+import { formatExact } from "../../run/format";
 import type { Run } from "../../run/run";
 import type { Scene } from "../model/session";
 import { titleOf } from "../model/words";
@@ -78,7 +78,7 @@ function Properties({ node, run }: { node: LineageNode; run: Run | undefined }):
     Cached: node.storage && STORAGE[node.storage],
     Checkpoint: node.checkpointed && "later jobs start here",
     Output: facts && describeRecords(facts),
-    Shuffled: typeof facts?.shuffledBytes === "number" && formatBytes(facts.shuffledBytes),
+    Shuffled: facts && describeShuffled(facts),
   };
   return (
     <dl class="properties">

@@ -44,7 +44,7 @@ export function Stages({ overlay }: { overlay: Overlay }): JSX.Element {
                 {jobs.length > 1 && (
                   <tr class="job">
                     <th colSpan={COLUMNS.length}>
-                      Job {index + 1}: <JobTitle job={job} observation={observation} />
+                      Job {index + 1}: <JobTitle job={job} overlay={overlay} />
                     </th>
                   </tr>
                 )}

@@ -2,8 +2,6 @@
 // double line across a boundary, and an undecided one is dotted.
 import type { JSX } from "preact";
 import type { Dependency } from "../../../engine/plan/graph";
-import { formatBytes } from "../../run/format";
-import { sum } from "../../run/state";
 import { roundedPath, type Point } from "../model/geometry";
 import type { Route } from "../model/layout";
 import type { Overlay } from "../model/overlay";
@@ -49,10 +47,8 @@ export function Arrow({ points, dependency }: Pick<Route, "points" | "dependency
 }
 
 function ShuffleLabel({ route, overlay, at }: { route: Route; overlay?: Overlay; at: Point }): JSX.Element {
-  const shuffles = overlay?.shufflesOf(route.from.group) ?? [];
-  const size =
-    shuffles.length > 0 ? ` · ${formatBytes(sum(shuffles.map((shuffle) => shuffle.totalBytes)))}` : "";
-
+  const bytes = overlay?.describeShuffleOf(route.from.group);
+  const size = bytes ? ` · ${bytes}` : "";
   return (
     <g class="pill" transform={`translate(${at.x} ${at.y - 10})`}>
       <rect width={textWidth(`shuffle${size}`, "caption") + 36} height={20} rx={10} />

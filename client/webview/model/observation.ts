@@ -15,7 +15,7 @@ export class Observation {
   private moved?: ReadonlyMap<string, Site>;
   /** These count the events that change the lineage and the findings, which are dear to work out. */
   private lineageVersion = 0;
-  private endedStages = 0;
+  private findingsVersion = 0;
   private quietFor = 0;
 
   /** The run's own clock, which goes on between events, so that a long task is seen to take long. */
@@ -31,7 +31,7 @@ export class Observation {
     this.quietFor = 0;
     this.run.apply(event);
     if (event.type === "nodes" || event.type === "job-started") this.lineageVersion++;
-    if (event.type === "stage-ended") this.endedStages++;
+    if (event.type === "stage-ended" || event.type === "job-failed") this.findingsVersion++;
   }
 
   tick(milliseconds: number): void {
@@ -41,6 +41,7 @@ export class Observation {
   end(outcome: "done" | "failed" | "cancelled"): void {
     this.outcome = outcome;
     this.run.end(outcome, this.now);
+    this.findingsVersion++;
   }
 
   markStale(moved: readonly [from: Site, to: Site][]): void {
@@ -59,7 +60,7 @@ export class Observation {
   }
 
   findings(): Finding[] {
-    return this.latestFindings(this.endedStages);
+    return this.latestFindings(this.findingsVersion);
   }
 
   private readonly latestGraph = memoLast<[SlottedGraph, number], SlottedGraph>((predicted) => {

@@ -2,9 +2,8 @@
 // fits the run's own lineage and a predicted one alike.
 import type { LineageJob, LineageNode } from "../../../engine/plan/graph";
 import type { Stage } from "../../../engine/plan/stages";
-import type { ShuffleContents } from "../../run/contents";
 import { factsOf, type Facts } from "../../run/facts";
-import { countOf, formatCount, formatDuration } from "../../run/format";
+import { countOf, formatBytes, formatCount, formatDuration } from "../../run/format";
 import { durationOf, sum, type JobState, type StageState } from "../../run/state";
 import { groupBy } from "./collections";
 import { headOf, type Card, type Diagram, type Group } from "./diagram";
@@ -59,8 +58,13 @@ export class Overlay {
     }
     const stages = this.jobs.flatMap((job) => job.stages);
     this.stagesByGroup = groupBy(stages, (stage) => this.groupOf.get(stage));
+    const failures = this.jobs.flatMap(({ status, failure }) =>
+      status === "failed" && failure?.node !== undefined
+        ? { node: failure.node, title: `Failed: ${failure.message}` }
+        : [],
+    );
     this.troubled = new Map(
-      observation.findings().map(({ node, title }) => [observed.slots.get(node), title]),
+      [...observation.findings(), ...failures].map(({ node, title }) => [observed.slots.get(node), title]),
     );
   }
 
@@ -73,17 +77,19 @@ export class Overlay {
     return factsOf(this.observation.run, this.nodesOf(card));
   }
 
-  /** The title of a finding that blames the card's call. */
+  /** The title of a finding or a failure that blames the card's call. */
   findingAt({ step }: Card): string | undefined {
     return this.troubled.get(step.slot);
   }
 
-  /** The shuffles that a group's stages wrote, in this job or an earlier one. */
-  shufflesOf(group: Group): ShuffleContents[] {
-    const feeds = this.stagesByGroup.get(group)?.flatMap((stage) => stage.info.feeds ?? []) ?? [];
-    return [
-      ...new Set(feeds.flatMap(({ node, input }) => this.observation.run.shufflesInto(node)[input] ?? [])),
-    ];
+  /** The bytes that a group's stages shuffled, in this job or an earlier one, if they did. */
+  describeShuffleOf(group: Group): string | undefined {
+    const { run } = this.observation;
+    const feeds = this.stagesOf(group).flatMap(({ info }) => info.feeds ?? []);
+    const shuffles = new Set(feeds.flatMap(({ node, input }) => run.shufflesInto(node)[input] ?? []));
+    if (shuffles.size === 0) return undefined;
+    const whole = this.stagesOf(group).every(({ status }) => status === "done" || status === "skipped");
+    return `${whole ? "" : "≥ "}${formatBytes(sum([...shuffles].map(({ totalBytes }) => totalBytes)))}`;
   }
 
   /** `Stage 2`, as the diagram numbers it. A round of a loop that has no number there is named by its round. */

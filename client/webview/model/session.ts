@@ -4,6 +4,7 @@ import { siteKey, type LineageJob, type Site } from "../../../engine/plan/graph"
 import { largest, type JobState } from "../../run/state";
 import type { SavedPanel, ToPanel } from "../protocol";
 import { memoLast } from "./collections";
+import { isAt } from "./cursor";
 import type { Card, Diagram, Group } from "./diagram";
 import { drawnFor } from "./drawn";
 import { layOut, type Layout } from "./layout";
@@ -148,17 +149,14 @@ export class Session {
     this.onChange(true);
   }
 
-  /** Selects the call that a place in the source is in or after, on its line, in a view that has it. */
+  /** Selects the card of a place in the source, in a view that has it. */
   selectAt(place: Site): void {
-    const sites = [...this.predicted.nodes, ...this.predicted.jobs]
-      .flatMap(({ site }) => (site?.file === place.file && site.line === place.line ? site : []))
-      .sort((a, b) => a.column - b.column);
-    const key = siteKey(sites.findLast((site) => site.column <= place.column) ?? sites[0] ?? place);
-    const isThere = ({ site }: { site?: Site }): boolean => site !== undefined && siteKey(site) === key;
+    const isThere = isAt(this.predicted, place) ?? isAt(this.scene()?.graph ?? this.predicted, place);
+    if (!isThere) return;
     const cardIn = (scene: Scene | undefined): Card | undefined =>
       scene && [scene.selected, ...scene.layout.boxOf.keys()].find((card) => isThere(card.step.summary));
 
-    if (sites.length > 0 && !cardIn(this.scene())) {
+    if (!cardIn(this.scene())) {
       const ids = new Set(this.predicted.nodes.filter(isThere).map((node) => node.id));
       const home = viewsOf(this.predicted).find(
         (view) =>
@@ -226,7 +224,12 @@ export class Session {
     if (failed && outcome === "failed") {
       this.viewKey = this.viewOfJob(failed.info.id)?.key ?? this.viewKey;
       const site = observation.locate(failed.failure?.site);
-      if (site) this.selectAt(site);
+      const { layout, overlay } = this.scene() ?? {};
+      const culprit = [...(layout?.boxOf.keys() ?? [])].find((card) =>
+        overlay!.nodesOf(card).some(({ id }) => id === failed.failure?.node),
+      );
+      if (culprit) this.select(culprit);
+      else if (site) this.selectAt(site);
     }
     if (outcome === "failed") this.tab = "findings";
     else if (outcome === "done" && this.tab === "stages") {

@@ -83,7 +83,12 @@ function twinFinder(twins: readonly LineageNode[]): (index: number) => LineageNo
 /** Only the analyser knows variables, so its reason reads better wherever the run bore it out. */
 function inUsersTerms(node: LineageNode, twin: LineageNode): LineageNode {
   const borneOut = node.inputs.every((edge, input) => edge.dependency === twin.inputs[input]?.dependency);
-  return { ...node, name: node.name ?? twin.name, reason: borneOut ? twin.reason : node.reason };
+  return {
+    ...node,
+    name: node.name ?? twin.name,
+    nameSite: twin.nameSite,
+    reason: borneOut ? twin.reason : node.reason,
+  };
 }
 
 function callOf({ site, op }: LineageNode): string {

@@ -76,6 +76,7 @@ export function initialise(
 export function bind(machine: Machine, target: Target, value: Value, scope: Scope): void {
   if (ts.isIdentifier(target)) {
     const binding = scope.find(target.text);
+    if (value.kind === "rdd") value.variable ??= target;
     nameValue(value, target.text);
     if (typeof binding === "object") writeVariable(machine, binding, value);
     else escape(machine, value);

@@ -78,6 +78,7 @@ function nodeOf(rdd: Rdd, idOf: (rdd: Rdd) => number, counts: boolean): LineageN
     kind: role === "either" ? "unknown" : counts ? role : "internal",
     op,
     name,
+    nameSite: rdd.variable && siteOf(rdd.variable),
     site: call && siteOf(call.node),
     inputs,
     dependency: label && label !== labelOf(inputs.map(({ dependency }) => dependency)) ? label : undefined,

@@ -61,6 +61,7 @@ export interface Rdd {
   call?: RddCall;
   /** From `setName`, or the first variable that held it. */
   name?: string;
+  variable?: ts.Identifier;
   storage?: StorageLevelName;
   checkpoint?: Cell<Value>;
   /** The number of calls that had been made when it first reached code that the analyser cannot follow. */

@@ -64,6 +64,15 @@ test("an action in a helper is a job for each RDD that it is given, with its own
   }
 });
 
+test("the cursor on a variable selects the RDD that a helper gave it", () => {
+  const session = openJob("helper");
+  const selectedOn = (line) => {
+    session.selectAt({ file: session.file, line, column: 1 });
+    return session.scene().selected.step.summary.name;
+  };
+  expect([6, 7].map(selectedOn)).toEqual(["large", "small"]);
+});
+
 test("a loop with a checkpoint is drawn whole, and only its stages end there", async () => {
   const session = await run(openJob("checkpointed-loop"));
   const { overlay, diagram } = session.scene();

@@ -85,6 +85,22 @@ describe("a run", () => {
     });
   });
 
+  test("that fails in another file marks and selects the card that called it", () => {
+    const failure = { name: "Error", message: "No.", site: { ...site(9), file: "/project/lib.ts" }, node: 1 };
+    const events = [
+      ...eventsOf(wordCount()).slice(0, 7),
+      { type: "job-failed", job: 0, cancelled: false, failure, time: 1010 },
+    ];
+    const run = [
+      { type: "run-started" },
+      { type: "events", events },
+      { type: "run-ended", outcome: "failed" },
+    ];
+    const { selected, overlay, diagram } = after(graphOf(wordCount()), ...run).scene();
+    expect([selected.key, overlay.findingAt(selected)]).toEqual(["map#0", "Failed: No."]);
+    expect(overlay.describeShuffleOf(diagram.groups[0])).toBe("≥ 100 B");
+  });
+
   test("is forgotten when it is cleared, or another file is shown", () => {
     for (const last of [
       { type: "run-cleared" },

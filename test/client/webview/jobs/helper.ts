@@ -2,8 +2,9 @@ import { Context } from "stagelight";
 
 const sc = new Context({ master: "local[2]" });
 const sum = (rdd) => rdd.keyBy((n) => n % 5).reduceByKey((a, b) => a + b, 2);
-const small = sum(sc.range(0, 3, 1, 2));
-const large = sum(sc.range(0, 1000, 1, 3));
+const [few, many] = [sc.range(0, 3, 1, 2), sc.range(0, 1000, 1, 3)];
+const large = sum(many);
+const small = sum(few);
 const both = small.join(large);
 
 async function report(rdd) {
