@@ -158,6 +158,6 @@ export class DagView {
   }
 
   private post(message: ToPanel): void {
-    if (this.ready) void this.panel.webview.postMessage(message);
+    if (this.ready) void this.panel.webview.postMessage(JSON.stringify(message));
   }
 }

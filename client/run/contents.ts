@@ -2,9 +2,6 @@
 import type { PartitionFacts, RecordSample, ShuffleFacts } from "../../engine/plan/events";
 import { sum } from "./state";
 
-/** A shuffle's detail grows with parents times children, so it is kept for this many parents only. */
-const DETAILED_PARENTS = 16;
-
 export interface PartitionContents {
   records: number;
   /** False if only an action such as `take` read it, which may have stopped early. */
@@ -42,20 +39,20 @@ export interface HotKey {
 
 export class ShuffleContents {
   /** For each partition of the child. */
-  readonly records: number[] = [];
-  readonly bytes: number[] = [];
+  readonly records: number[];
+  totalBytes = 0;
   readonly hotKeys = new Map<string, HotKey>();
   /** What each of the first few partitions of the parent wrote. */
   readonly written = new Map<number, ShuffleFacts>();
   private readonly counted = new Set<number>();
 
+  constructor(childPartitions: number) {
+    this.records = new Array<number>(childPartitions).fill(0);
+  }
+
   /** How many partitions of the parent have been written. */
   get writers(): number {
     return this.counted.size;
-  }
-
-  get totalBytes(): number {
-    return sum(this.bytes);
   }
 
   get totalRecords(): number {
@@ -65,18 +62,13 @@ export class ShuffleContents {
   add(parentPartition: number, facts: ShuffleFacts): void {
     if (this.counted.has(parentPartition)) return;
     this.counted.add(parentPartition);
-    addEach(this.records, facts.records);
-    addEach(this.bytes, facts.bytes);
+    facts.targets.forEach((target, index) => (this.records[target]! += facts.records[index]!));
+    this.totalBytes += sum(facts.bytes);
     for (const { key, to, records } of facts.hotKeys) {
       // Unequal keys can print alike, such as two long ones that were cut short.
       const id = `${to}:${key}`;
       this.hotKeys.set(id, { key, to, records: records + (this.hotKeys.get(id)?.records ?? 0) });
     }
-    if (parentPartition < DETAILED_PARENTS) this.written.set(parentPartition, facts);
+    if (facts.moves.length > 0) this.written.set(parentPartition, facts);
   }
-}
-
-export function addEach(sums: number[], more: readonly number[]): number[] {
-  more.forEach((value, index) => (sums[index] = (sums[index] ?? 0) + value));
-  return sums;
 }

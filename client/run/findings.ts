@@ -2,7 +2,6 @@
 // has a floor under which it stays quiet.
 import { siteKey, type LineageNode, type Site } from "../../engine/plan/graph";
 import { loneTaskAdvice, skewAdvice, spillAdvice, tinyTasksAdvice } from "./advice";
-import { addEach } from "./contents";
 import { countOf, formatBytes, formatCount, formatDuration, formatShare } from "./format";
 import { countSetterOf, originOf, shuffleReadersOf } from "./origins";
 import type { Run } from "./run";
@@ -64,7 +63,9 @@ function symptomsOf(run: Run, stage: StageState): Symptom[] {
 function skew(run: Run, id: number): Symptom | undefined {
   const cause = run.nodes.get(id);
   const shuffles = run.shufflesInto(id).filter((shuffle) => shuffle !== undefined);
-  const sizes = shuffles.reduce((sums: number[], shuffle) => addEach(sums, shuffle.records), []);
+  const sizes = (shuffles[0]?.records ?? []).map((_, index) =>
+    sum(shuffles.map(({ records }) => records[index]!)),
+  );
   if (!cause || sizes.length < 2 || !run.hasAllShuffles(cause)) return;
   const partition = largest(sizes.keys(), (index) => sizes[index]!)!;
   const [size, total] = [sizes[partition]!, sum(sizes)];

@@ -202,6 +202,9 @@ export class Run {
     if (!feeds || !metrics.shuffle) return;
     const shuffles = this.shuffles.get(feeds.node) ?? [];
     this.shuffles.set(feeds.node, shuffles);
-    (shuffles[feeds.input] ??= new ShuffleContents()).add(partition, metrics.shuffle);
+    (shuffles[feeds.input] ??= new ShuffleContents(metrics.shuffle.partitions)).add(
+      partition,
+      metrics.shuffle,
+    );
   }
 }

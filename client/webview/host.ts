@@ -31,7 +31,9 @@ export function connect(receive: (message: ToPanel) => void): Host {
 
 function editorHost(receive: (message: ToPanel) => void): Host {
   const editor = acquireVsCodeApi();
-  window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => receive(data));
+  window.addEventListener("message", ({ data }: MessageEvent<string>) =>
+    receive(JSON.parse(data) as ToPanel),
+  );
   return {
     isEditor: true,
     files: [],

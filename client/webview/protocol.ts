@@ -2,6 +2,7 @@
 import type { RunEvent } from "../../engine/plan/events";
 import type { LineageGraph, Site } from "../../engine/plan/graph";
 
+/** Sent as JSON text: the editor copies a message several times on its way, and a string copies fastest. */
 export type ToPanel =
   /** The predicted lineage of `file`. `action` selects the job of that action. */
   | { type: "graph"; uri: string; file: string; graph: LineageGraph; action?: Site }

@@ -83,10 +83,13 @@ export interface RecordSample {
 }
 
 export interface ShuffleFacts {
-  /** What the task wrote for each partition of the child. */
+  /** How many partitions the child has. */
+  readonly partitions: number;
+  /** Those that the task wrote to, and what it wrote to each. */
+  readonly targets: number[];
   readonly records: number[];
   readonly bytes: number[];
-  /** A few records, each with the child partition that it went to. */
+  /** A few records of the parent's first few partitions, each with the child partition that it went to. */
   readonly moves: (RecordSample & { readonly to: number })[];
   /** The commonest keys in a sample, each with an estimate of its records. */
   readonly hotKeys: { readonly key: string; readonly to: number; readonly records: number }[];

@@ -2,7 +2,7 @@ import type { PartitionFacts, RecordSample } from "../plan/events";
 import { preview } from "../records/preview";
 import type { Scope } from "./program";
 
-const SAMPLED_PARTITIONS = 8;
+export const SAMPLED_PARTITIONS = 8;
 const SAMPLED_RECORDS = 6;
 
 /** One evaluation of one partition of an RDD, or of an action: what errors, counts and accumulators belong to. */

@@ -1,6 +1,6 @@
 import type { ShuffleFacts } from "../plan/events";
 import { preview } from "../records/preview";
-import { sampleOf } from "./place";
+import { SAMPLED_PARTITIONS, sampleOf } from "./place";
 
 const SHOWN_MOVES = 12;
 const REPORTED_KEYS = 4;
@@ -17,16 +17,30 @@ export class ShuffleWatch {
   private samples = 0;
   private stride = 1;
 
+  constructor(private readonly partition: number) {}
+
   /** Returns how many records to let pass before the next call. */
   see(record: unknown, to: number, key?: [unknown]): number {
-    if (this.moves.length < SHOWN_MOVES) this.moves.push({ ...sampleOf(record), to });
+    if (this.partition < SAMPLED_PARTITIONS && this.moves.length < SHOWN_MOVES)
+      this.moves.push({ ...sampleOf(record), to });
     if (key) this.count(preview(key[0]), to);
     this.stride = STRIDES[Math.min(Math.floor(++this.samples / SAMPLES_PER_STRIDE), STRIDES.length - 1)]!;
     return this.stride;
   }
 
-  facts(records: number[], bytes: number[]): ShuffleFacts {
-    return { records, bytes, moves: this.moves, hotKeys: this.commonest().slice(0, REPORTED_KEYS) };
+  /** Each task of a stage reports these, so they leave out what says nothing. */
+  facts(records: readonly number[], bytes: readonly number[]): ShuffleFacts {
+    const targets = [...records.keys()].filter((target) => records[target]! > 0);
+    return {
+      partitions: records.length,
+      targets,
+      records: targets.map((target) => records[target]!),
+      bytes: targets.map((target) => bytes[target]!),
+      moves: this.moves,
+      hotKeys: this.commonest()
+        .slice(0, REPORTED_KEYS)
+        .filter((key) => key.records > 1),
+    };
   }
 
   private count(key: string, to: number): void {

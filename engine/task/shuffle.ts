@@ -84,7 +84,7 @@ class ShuffleWriter {
     this.shapes = new ShapeFinder(task.codec.classes);
     this.records = new Array<number>(count).fill(0);
     this.bytes = new Array<number>(count).fill(0);
-    this.watch = task.program.isWatched ? new ShuffleWatch() : undefined;
+    this.watch = task.program.isWatched ? new ShuffleWatch(task.spec.partition) : undefined;
     this.untilSample = this.watch ? 1 : 0;
   }
 

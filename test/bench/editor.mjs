@@ -61,7 +61,7 @@ async function measureRun(tasks) {
   await workbench.command("Stagelight: Run Job");
   await shows(() => workbench.status.innerText(), /stage 1 of 2/);
   const running = [];
-  while (/stage 1 of 2/.test(await workbench.status.innerText())) running.push(await moveCursor());
+  while (!/stage 2 of 2, 4,999/.test(await workbench.status.innerText())) running.push(await moveCursor());
   releaseTasks(sandbox.workspace);
   await shows(() => workbench.status.innerText(), /done in/);
   const spread = (times) => ({ keys: times.length, median: median(times), worst: Math.max(...times) });

@@ -49,10 +49,13 @@ export async function openPanel(browser, webviewPage, options) {
     ...watched,
     /** Delivers messages from the editor, and waits for the next frame after them. */
     post: (...messages) =>
-      page.evaluate(async (json) => {
-        for (const data of JSON.parse(json)) window.dispatchEvent(new MessageEvent("message", { data }));
-        await new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve)));
-      }, JSON.stringify(messages)),
+      page.evaluate(
+        async (texts) => {
+          for (const data of texts) window.dispatchEvent(new MessageEvent("message", { data }));
+          await new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve)));
+        },
+        messages.map((message) => JSON.stringify(message)),
+      ),
     /** What the panel has said to the editor. */
     sent: () => page.evaluate(() => window.sent),
   };

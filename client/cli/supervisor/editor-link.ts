@@ -1,6 +1,6 @@
 import type { RunEvent } from "../../../engine/plan/events";
 
-const BATCH_MILLISECONDS = 50;
+const BATCH_MILLISECONDS = 100;
 
 /** The IPC channel of an editor that started the run: arrays of events go out, and "cancel" comes in. */
 export class EditorLink {

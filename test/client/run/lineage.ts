@@ -96,7 +96,15 @@ export function eventsOf(lineage, describeTask = () => ({}), result = { summary:
         time += duration;
         const facts = {
           partitions: nodes.map((node) => ({ node, partition, records: 10 })),
-          shuffle: feeds && { records: each(5), bytes: each(50), moves: [], hotKeys: [], ...shuffle },
+          shuffle: feeds && {
+            partitions: each().length,
+            targets: [...each().keys()],
+            records: each(5),
+            bytes: each(50),
+            moves: [],
+            hotKeys: [],
+            ...shuffle,
+          },
         };
         emit("task-ended", { task, metrics: metrics({ ...facts, ...more }) });
       }

@@ -15,13 +15,14 @@ function open(name) {
   return session;
 }
 
-async function run(session) {
+async function run(session, onEvents = () => {}) {
   session.receive({ type: "run-started" });
   const job = fork("dist/cli/main.cjs", ["run", session.file], {
     execArgv: [],
     stdio: ["ignore", "ignore", "inherit", "ipc"],
   });
   job.on("message", (events) => session.receive({ type: "events", events }));
+  job.on("message", onEvents);
   expect(await once(job, "close")).toEqual([0, null]);
   session.receive({ type: "run-ended", outcome: "done" });
   return session;
@@ -85,6 +86,18 @@ test("a loop with a checkpoint is drawn whole, and only its stages end there", a
     stages.filter(({ done }) => done > 0).map((stage) => overlay.nameOf(stage)),
   );
   expect(names.map(([first]) => first)).toEqual(["Round 1", "Round 2", "Round 3", "Stage 1", "Stage 2"]);
+});
+
+test("a task reports only the partitions that it wrote to, and the sizes still add up", async () => {
+  const events = [];
+  const session = await run(openJob("scattered"), (batch) => events.push(...batch));
+  const written = events.flatMap(({ metrics }) => metrics?.shuffle ?? []);
+  expect(written.map(({ targets }) => targets.length)).toEqual(Array(40).fill(1));
+  expect(written.filter(({ moves }) => moves.length > 0)).toHaveLength(8);
+
+  const { run: seen } = session.observation;
+  const [{ records }] = seen.shufflesInto(session.scene().selected.step.summary.id);
+  expect([records.length, records.reduce((a, b) => a + b)]).toEqual([50, 40]);
 });
 
 describe("after a run of several jobs", () => {

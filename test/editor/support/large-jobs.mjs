@@ -18,15 +18,15 @@ export function writeJoins(workspace, rdds) {
   ]);
 }
 
-/** A run of `tasks` tasks in two stages. Its last task waits for `releaseTasks`. */
+/** A run of `tasks` tasks, half on each side of a shuffle. Its last task waits for `releaseTasks`. */
 export function writeTasks(workspace, tasks) {
   rmSync(path.join(workspace, "go"), { force: true });
   return write(workspace, `tasks-${tasks}.ts`, [
     'const { existsSync } = await import("node:fs");',
-    `const numbers = sc.range(0, 100_000, 1, ${tasks - 4}).keyBy((n) => n % 100);`,
-    "const sums = numbers.reduceByKey((a, b) => a + b, 4);",
+    `const numbers = sc.range(0, 100_000, 1, ${tasks / 2}).keyBy((n) => n % 20_000);`,
+    "const sums = numbers.reduceByKey((a, b) => a + b);",
     "const held = sums.mapPartitionsWithIndex(async (index, records) => {",
-    '  while (index === 3 && !existsSync("go")) await new Promise((wake) => setTimeout(wake, 50));',
+    `  while (index === ${tasks / 2 - 1} && !existsSync("go")) await new Promise((wake) => setTimeout(wake, 50));`,
     "  return records;",
     "});",
     "await held.count();",

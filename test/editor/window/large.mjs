@@ -37,15 +37,15 @@ export default {
     await workbench.rdd("numbers").click();
     await shows(() => workbench.details.innerText(), /numbers keyBy/);
     await workbench.detailsTab("Timeline").click();
-    await shows(() => workbench.status.innerText(), /stage 2 of 2, 3\/4 tasks/);
+    await shows(() => workbench.status.innerText(), /stage 2 of 2, 4,999\/5,000 tasks/);
     await shows(() => workbench.details.innerText(), /Short tasks[^]*10K tasks in/);
     assert.ok((await workbench.details.locator(".task").count()) < 1000);
 
     releaseTasks(workbench.workspace);
-    await shows(() => workbench.code(), /n % 100\);? *narrow · 100K records/);
+    await shows(() => workbench.code(), /n % 20_000\);? *narrow · 100K records/);
     await shows(() => workbench.status.innerText(), /done in/);
     await workbench.detailsTab("Stages").click();
-    await shows(() => workbench.details.innerText(), /Stage 1\s+9,996 tasks/);
+    await shows(() => workbench.details.innerText(), /Stage 1\s+5,000 tasks/);
     await workbench.detailsTab("Findings").click();
     await shows(() => workbench.details.innerText(), /tiny tasks/);
   },
