@@ -64,7 +64,7 @@ async function measureRun(tasks) {
   while (!/stage 2 of 2, 4,999/.test(await workbench.status.innerText())) running.push(await moveCursor());
   releaseTasks(sandbox.workspace);
   await shows(() => workbench.status.innerText(), /done in/);
-  const spread = (times) => ({ keys: times.length, median: median(times), worst: Math.max(...times) });
+  const spread = (times) => ({ median: median(times), worst: Math.max(...times) });
   return { resting: spread(resting), running: spread(running) };
 }
 

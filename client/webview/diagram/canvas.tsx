@@ -1,8 +1,8 @@
 import { zoomIdentity } from "d3-zoom";
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Card } from "../model/diagram";
-import { grow } from "../model/geometry";
+import type { Box } from "../model/geometry";
 import { neighbour } from "../model/navigation";
 import type { Scene } from "../model/session";
 import { usePanel } from "../shell/context";
@@ -16,8 +16,8 @@ import { Arrow } from "./edge";
 const ZOOM_STEP = 1.25;
 /** Below this scale, cards are drawn without their text. */
 const LEGIBLE_SCALE = 0.35;
-/** How far beyond the visible area the diagram is drawn. */
-const DRAWN_MARGIN = 900;
+/** The diagram is drawn in tiles of this size: those in sight, and one more on each side. */
+const TILE = 600;
 const PAN_KEYS: Record<string, [right: number, down: number]> = {
   ArrowLeft: [-80, 0],
   ArrowRight: [80, 0],
@@ -84,7 +84,19 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
     event.preventDefault();
   };
 
-  const visible = { x: -x / k, y: -y / k, width: width / k, height: height / k };
+  // Panning only moves the drawing, until it has gone far enough for the drawn area to change.
+  const area = drawnArea({ x: -x / k, y: -y / k, width: width / k, height: height / k }, layout.bounds);
+  const legible = k >= LEGIBLE_SCALE;
+  const drawing = useMemo(
+    () => (
+      <Drawing
+        {...{ layout, overlay, selected, area, legible }}
+        onPick={pick}
+        onFold={(group) => session.toggleFold(group)}
+      />
+    ),
+    [scene, legible, area.x, area.y, area.width, area.height],
+  );
   return (
     <section class="canvas">
       <div
@@ -98,13 +110,7 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
       >
         <svg role="presentation">
           <g class="camera" transform={`translate(${x} ${y}) scale(${k})`}>
-            <Drawing
-              {...{ layout, overlay, selected }}
-              area={grow(visible, DRAWN_MARGIN)}
-              legible={k >= LEGIBLE_SCALE}
-              onPick={pick}
-              onFold={(group) => session.toggleFold(group)}
-            />
+            {drawing}
           </g>
         </svg>
       </div>
@@ -116,6 +122,17 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
       </footer>
     </section>
   );
+}
+
+function drawnArea(visible: Box, bounds: Box): Box {
+  const span = (start: "x" | "y", length: "width" | "height"): [start: number, length: number] => {
+    const from = Math.max(visible[start], bounds[start]);
+    const to = Math.min(visible[start] + visible[length], bounds[start] + bounds[length]);
+    const [first, last] = [Math.floor(from / TILE) - 1, Math.ceil(to / TILE) + 1];
+    return [first * TILE, (last - first) * TILE];
+  };
+  const [[x, width], [y, height]] = [span("x", "width"), span("y", "height")];
+  return { x, y, width, height };
 }
 
 function ToolButton(props: {
