@@ -1,5 +1,5 @@
 // Takes the pictures in docs/images, of stagelight.vsix on the examples: node test/editor/screenshots.mjs
-// They use the system's default fonts. `pngquant` shrinks them to a third.
+// They look best with JetBrains Mono, and Inter as the system's font. `pngquant` shrinks them to a third.
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { openWindow } from "./support/editor.mjs";
@@ -9,6 +9,7 @@ import { shows, Workbench } from "./support/workbench.mjs";
 /** Nothing on the screen but the code and the panel. */
 const SETTINGS = {
   "breadcrumbs.enabled": false,
+  "editor.fontFamily": "JetBrains Mono, monospace",
   "editor.guides.indentation": false,
   "editor.lightbulb.enabled": "off",
   "editor.lineHeight": 24,

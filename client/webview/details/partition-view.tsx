@@ -158,7 +158,7 @@ function describePicture({ inputs, child, facing, balls, real }: Picture): strin
   const middle = facing ? " The middle row is the result." : "";
   const lesson = lessonOf(flows, child.node) + some + middle;
   if (balls.some((ball) => ball.only)) return `${lesson} The balls are each partition’s first records.`;
-  if (real) return `${lesson} The balls are input records of the run, shown where they arrive.`;
+  if (real) return `${lesson} The balls are real input records.`;
   if (guessed) return `${lesson} Keys and counts are examples.`;
   return balls.length > 0 ? `${lesson} The keys are examples.` : lesson;
 }

@@ -45,10 +45,12 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
   useLayoutEffect(() => (session.hasSelection && session.detailsOpen ? undefined : refit()), [height]);
   useLayoutEffect(showSelected, [selectedBox.card.key, view.key, session.hasSelection, width, height]);
   // The editor gives the focus to the page, not to a control, and the arrow keys should work at once.
+  // A click also focuses the page first, and is given time to choose its own control.
   useEffect(() => {
-    const takeFocus = (): void => {
-      if (document.activeElement === document.body) viewport.current!.focus();
-    };
+    const takeFocus = (): void =>
+      void setTimeout(
+        () => document.activeElement === document.body && document.hasFocus() && viewport.current?.focus(),
+      );
     window.addEventListener("focus", takeFocus);
     return (): void => window.removeEventListener("focus", takeFocus);
   }, []);

@@ -220,21 +220,25 @@ export class Session {
     if (!observation) return;
     observation.end(outcome);
     if (outcome !== "cancelled") this.detailsOpen = true;
-    const failed = [...observation.run.jobs.values()].findLast((job) => job.status === "failed");
-    if (failed && outcome === "failed") {
-      this.viewKey = this.viewOfJob(failed.info.id)?.key ?? this.viewKey;
-      const site = observation.locate(failed.failure?.site);
-      const { layout, overlay } = this.scene() ?? {};
-      const culprit = [...(layout?.boxOf.keys() ?? [])].find((card) =>
-        overlay!.nodesOf(card).some(({ id }) => id === failed.failure?.node),
-      );
-      if (culprit) this.select(culprit);
-      else if (site) this.selectAt(site);
-    }
+    if (outcome === "failed") this.showFailure(observation);
     if (outcome === "failed") this.tab = "findings";
     else if (outcome === "done" && this.tab === "stages") {
       this.tab = observation.findings().length > 0 ? "findings" : "result";
     }
+  }
+
+  /** A program may fail outside any job, as when a file is missing. */
+  private showFailure(observation: Observation): void {
+    const job = [...observation.run.jobs.values()].findLast(({ status }) => status === "failed");
+    const failure = job?.failure ?? observation.run.failure;
+    if (job) this.viewKey = this.viewOfJob(job.info.id)?.key ?? this.viewKey;
+    const { layout, overlay } = this.scene() ?? {};
+    const culprit = [...(layout?.boxOf.keys() ?? [])].find((card) =>
+      overlay!.nodesOf(card).some(({ id }) => id === failure?.node),
+    );
+    const site = observation.locate(failure?.site);
+    if (culprit) this.select(culprit);
+    else if (site) this.selectAt(site);
   }
 
   /** The jobs that only the run knew of go when an edit outdates its lineage. */

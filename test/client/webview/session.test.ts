@@ -101,6 +101,18 @@ describe("a run", () => {
     expect(overlay.describeShuffleOf(diagram.groups[0])).toBe("≥ 100 B");
   });
 
+  test("that fails before any job selects the call that is blamed", () => {
+    const events = [
+      { type: "run-failed", time: 0, failure: { name: "Error", message: "No file.", site: site(1) } },
+    ];
+    const run = [
+      { type: "run-started" },
+      { type: "events", events },
+      { type: "run-ended", outcome: "failed" },
+    ];
+    expect(after(graphOf(wordCount()), ...run).scene().selected.key).toBe("textFile#0");
+  });
+
   test("is forgotten when it is cleared, or another file is shown", () => {
     for (const last of [
       { type: "run-cleared" },
