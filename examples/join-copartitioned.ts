@@ -1,6 +1,6 @@
 // Both sides have the same partitioner, so the join moves nothing:
-// three stages. Turn mapValues into map, which forgets the partitioner,
-// and a shuffle comes back.
+// three stages. A map forgets the partitioner, so a shuffle comes back if
+// mapValues becomes .map(([id, cents]) => [id, cents / 100]).
 import { Context, HashPartitioner } from "stagelight";
 
 const sc = new Context();

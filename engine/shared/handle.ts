@@ -5,10 +5,7 @@ import { TRAVEL, type Handle } from "../closure/contract";
 import { PermanentError } from "../errors";
 import { Task } from "../task/task";
 
-/** What test runners and printers look for on any object, to tell what kind it is. */
-const PROBE = /^(\$\$|@@|_|(asymmetricMatch|nodeType|tagName|hasAttribute|inspect)$)/;
-
-/** The base of broadcasts, accumulators and `perWorker` values. A member that they lack is an error. */
+/** The base of broadcasts, accumulators and `perWorker` values. In a task, a member that they lack is an error. */
 export abstract class SharedHandle {
   abstract [TRAVEL](): Handle;
 
@@ -35,7 +32,7 @@ Object.setPrototypeOf(
       get: (base, key, handle: object): unknown =>
         key in base || !isMistake(key) ? Reflect.get(base, key, handle) : refuse(handle, key),
       set: (_, key, __, handle: object) => refuse(handle, key),
-      has: (base, key) => key in base || (Task.current !== undefined && isMistake(key) && refuse({}, key)),
+      has: (base, key) => key in base || (isMistake(key) && refuse({}, key)),
       ownKeys: () => (Task.current ? refuse({}) : []),
     },
   ),
@@ -53,10 +50,10 @@ const LISTED: PropertyDescriptor = {
   },
 };
 
+/** `await` asks any value for its `then`, and on the driver, printers and libraries ask for all sorts of members. */
 function isMistake(key: string | symbol): boolean {
-  if (typeof key === "symbol") return key === Symbol.iterator && Task.current !== undefined;
-  // `await` asks any value for its `then`.
-  return key !== "then" && (Task.current !== undefined || !PROBE.test(key));
+  if (Task.current === undefined) return false;
+  return typeof key === "symbol" ? key === Symbol.iterator : key !== "then";
 }
 
 function refuse(handle: object, key?: PropertyKey): never {

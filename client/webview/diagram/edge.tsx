@@ -47,7 +47,7 @@ export function Arrow({ points, dependency }: Pick<Route, "points" | "dependency
 }
 
 function ShuffleLabel({ route, overlay, at }: { route: Route; overlay?: Overlay; at: Point }): JSX.Element {
-  const bytes = overlay?.describeShuffleOf(route.from.group);
+  const bytes = overlay?.describeShuffle(route.from, route.to);
   const size = bytes ? ` · ${bytes}` : "";
   return (
     <g class="pill" transform={`translate(${at.x} ${at.y - 10})`}>

@@ -1,7 +1,8 @@
 // Which lineage a view draws: the run's or the predicted one.
 import type { LineageJob } from "../../../engine/plan/graph";
 import { diagramOf, type Diagram } from "./diagram";
-import { settle, type SlottedGraph } from "./slots";
+import type { SlottedGraph } from "./slots";
+import { settle } from "./twins";
 import type { Scope, View } from "./views";
 
 export interface Drawn {

@@ -5,7 +5,8 @@ import { findingsOf, type Finding } from "../../run/findings";
 import { Run } from "../../run/run";
 import type { Printed } from "../protocol";
 import { memoLast } from "./collections";
-import { slotObserved, type SlottedGraph } from "./slots";
+import type { SlottedGraph } from "./slots";
+import { slotObserved } from "./twins";
 
 export class Observation {
   readonly run = new Run();

@@ -68,9 +68,12 @@ export class Overlay {
     );
   }
 
-  /** The RDDs that the card's call made in the run. */
+  /** The RDDs of the run that a card stands for. A job that ran has its own, of all that the call made. */
   nodesOf({ step }: Card): readonly LineageNode[] {
-    return this.nodesBySlot.get(step.slot) ?? [];
+    const made = this.nodesBySlot.get(step.slot) ?? [];
+    if (this.drawn !== this.observed) return made;
+    const own = new Set(step.nodes.map(({ id }) => id));
+    return made.filter(({ id }) => own.has(id));
   }
 
   factsOf(card: Card): Facts {
@@ -82,14 +85,17 @@ export class Overlay {
     return this.troubled.get(step.slot);
   }
 
-  /** The bytes that a group's stages shuffled, in this job or an earlier one, if they did. */
-  describeShuffleOf(group: Group): string | undefined {
+  /** The bytes that went from one card to the next, in this job or an earlier one, if any did. */
+  describeShuffle(from: Card, to: Card): string | undefined {
     const { run } = this.observation;
-    const feeds = this.stagesOf(group).flatMap(({ info }) => info.feeds ?? []);
-    const shuffles = new Set(feeds.flatMap(({ node, input }) => run.shufflesInto(node)[input] ?? []));
-    if (shuffles.size === 0) return undefined;
-    const whole = this.stagesOf(group).every(({ status }) => status === "done" || status === "skipped");
-    return `${whole ? "" : "≥ "}${formatBytes(sum([...shuffles].map(({ totalBytes }) => totalBytes)))}`;
+    const input = this.diagram.stages.find(({ group }) => group === from.group)?.feeds?.input ?? 0;
+    const shuffles = this.nodesOf(to).flatMap(({ id, inputs }) => {
+      const shuffle = run.shufflesInto(id)[input];
+      return shuffle ? { shuffle, parent: run.nodes.get(inputs[input]!.from) } : [];
+    });
+    if (shuffles.length === 0) return undefined;
+    const isWhole = shuffles.every(({ shuffle, parent }) => shuffle.writers >= (parent?.partitions ?? 0));
+    return `${isWhole ? "" : "≥ "}${formatBytes(sum(shuffles.map(({ shuffle }) => shuffle.totalBytes)))}`;
   }
 
   /** `Stage 2`, as the diagram numbers it. A round of a loop that has no number there is named by its round. */
@@ -98,7 +104,8 @@ export class Overlay {
     if (helper) return HELPER_NAMES[helper];
     const group = this.groupOf.get(stage);
     if (!group) return "Stage";
-    if (!feeds || group.numbers.length === 0) return describeStages(group);
+    const isInLoop = group.numbers.length > 0 && headOf(group).step.repeats !== 1;
+    if (!feeds || (!isInLoop && group.numbers.length <= 1)) return describeStages(group);
     const { turns, numbers } = (this.numbering ??= this.numberShuffles());
     const turn = turns.get(feeds.node)!;
     const number = numbers.get(`${routeOf(feeds, this.observed)}/${turn}`);

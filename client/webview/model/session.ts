@@ -11,7 +11,8 @@ import { layOut, type Layout } from "./layout";
 import { Observation } from "./observation";
 import { Overlay } from "./overlay";
 import { slotPredicted, type SlottedGraph } from "./slots";
-import { actionKey, cutsOf, lineageOf, viewsOf, type View } from "./views";
+import { actionKey } from "./uses";
+import { cutsOf, lineageOf, viewsOf, type View } from "./views";
 
 export type Tab = "partitions" | "stages" | "timeline" | "result" | "findings";
 
@@ -42,6 +43,7 @@ export class Session {
   private cursor?: Site;
   /** The actions that the view has already followed in this run; `undefined` once the user chose one. */
   private followed?: Set<string>;
+  private holdsView = false;
 
   constructor(
     private readonly onChange: (urgent: boolean) => void,
@@ -70,7 +72,7 @@ export class Session {
         break;
       case "run-started":
         this.observation = new Observation();
-        this.followed = new Set();
+        [this.followed, this.holdsView] = [this.holdsView ? undefined : new Set(), false];
         this.tab = "stages";
         break;
       case "events":
@@ -125,6 +127,11 @@ export class Session {
   showView(key: string): void {
     [this.viewKey, this.followed, this.cursor] = [key, undefined, undefined];
     this.onChange(true);
+  }
+
+  /** Keeps the view where it is during the next run, which would else show each job as it starts. */
+  holdView(): void {
+    this.holdsView = true;
   }
 
   showTab(tab: Tab): void {

@@ -1,8 +1,9 @@
 // What the panel can show of a file: each job, the RDDs that no job uses, or everything.
-import { siteKey, type Edge, type LineageGraph, type LineageJob } from "../../../engine/plan/graph";
+import type { Edge, LineageGraph, LineageJob } from "../../../engine/plan/graph";
 import { ancestry } from "../../../engine/plan/stages";
-import { counter, groupBy } from "./collections";
+import { counter } from "./collections";
 import type { SlottedGraph } from "./slots";
+import { usesOf } from "./uses";
 
 /** The ends of a drawing: actions, and RDDs that nothing reads. */
 export interface Scope {
@@ -16,7 +17,7 @@ export interface View extends Scope {
   readonly kind: "job" | "unused" | "file";
   /** Whether the action is called several times. The last call is drawn, since its lineage is the longest. */
   readonly repeated: boolean;
-  /** The RDD that the action reads, if the same line also reads others, as a helper function's does. */
+  /** What tells it from other jobs of the same action, as a helper function has. */
   readonly subject?: string;
   /** The ids of the jobs of a run that it shows. */
   readonly ran: readonly number[];
@@ -37,59 +38,26 @@ export function wholeScope(graph: SlottedGraph): Scope {
   const read = new Set(graph.nodes.flatMap((node) => node.inputs.map((edge) => edge.from)));
   for (const job of graph.jobs) read.add(job.target);
   return {
-    jobs: [...usesOf(graph).values()].map((calls) => calls.at(-1)!),
+    jobs: usesOf(graph).map(({ calls }) => calls.at(-1)!),
     loose: graph.nodes.map((node) => node.id).filter((id) => !read.has(id)),
   };
 }
 
-export function actionKey({ site, action }: Pick<LineageJob, "site" | "action">): string {
-  return site ? siteKey(site) : action;
-}
-
-/** One use of an action: its calls on one RDD, or on that RDD's successors in a loop. */
-interface Use {
-  readonly graph: SlottedGraph;
-  readonly calls: readonly LineageJob[];
-  ran?: readonly LineageJob[];
-}
-
-function usesOf({ jobs, slots }: SlottedGraph): Map<string, LineageJob[]> {
-  return groupBy(jobs, (job) => `${actionKey(job)}|${slots.get(job.target)}`);
-}
-
 function jobViews(predicted: SlottedGraph, observed?: SlottedGraph): View[] {
-  const foreseen = new Map([...usesOf(predicted)].map(([key, calls]) => [key, { graph: predicted, calls }]));
-  const uses = observed ? matchUses(foreseen, observed) : [...foreseen.values()];
-  const byAction = groupBy(uses, ({ calls }) => actionKey(calls[0]!));
   const nextOfAction = counter();
-  return uses.map(({ graph, calls, ran = [] }: Use): View => {
+  return usesOf(predicted, observed).map(({ calls, ran, subject }): View => {
     const last = calls.at(-1)!;
-    const target =
-      byAction.get(actionKey(last))!.length > 1 && graph.nodes.find(({ id }) => id === last.target);
+    const key = `${last.action}#${nextOfAction(last.action)}`;
     return {
-      key: `${last.action}#${nextOfAction(last.action)}`,
+      key,
       kind: "job",
       repeated: calls.length > 1,
-      subject: target ? (target.name ?? target.op) : undefined,
+      subject,
       jobs: [last],
       loose: [],
       ran: ran.map(({ id }) => id),
     };
   });
-}
-
-/** A branch or an edit hides which RDD an action reads, so a use without a twin takes a free one of its line. */
-function matchUses(foreseen: ReadonlyMap<string, Use>, observed: SlottedGraph): Use[] {
-  const seen = usesOf(observed);
-  const free = [...foreseen].flatMap(([key, use]) => (seen.has(key) ? [] : use));
-  const uses = [...foreseen.values()];
-  for (const [key, ran] of seen) {
-    const sameAction = (use: Use): boolean => !use.ran && actionKey(use.calls[0]!) === actionKey(ran[0]!);
-    const use = foreseen.get(key) ?? free.find(sameAction);
-    if (use) use.ran = ran;
-    else uses.push({ graph: observed, calls: ran, ran });
-  }
-  return uses;
 }
 
 /** The checkpoints at which a lone job's lineage ends. */

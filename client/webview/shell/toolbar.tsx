@@ -56,12 +56,17 @@ export function Toolbar({ scene }: { scene: Scene | undefined }): JSX.Element {
 }
 
 function RunButton({ view, running }: { view: View; running: boolean }): JSX.Element {
-  const { host } = usePanel();
-  const action = view.kind === "job" ? view.jobs[0]!.site : undefined;
+  const { session, host } = usePanel();
+  // A run can stop after an action's line, but not after one of the several jobs that the line starts.
+  const action = view.kind === "job" && !view.subject ? view.jobs[0]!.site : undefined;
+  const start = (): void => {
+    if (!action) session.holdView();
+    host.send({ type: "run", action });
+  };
   return (
     <button
       class={running ? "secondary" : "primary"}
-      onClick={() => host.send(running ? { type: "cancel" } : { type: "run", action })}
+      onClick={() => (running ? host.send({ type: "cancel" }) : start())}
     >
       <Icon name={running ? "stop" : "run"} />
       {running ? "Cancel" : action ? "Run Job" : "Run File"}
@@ -128,7 +133,7 @@ function describeView({ kind, jobs, repeated, subject, ran }: View, file: string
   const { action, site } = jobs[0]!;
   const calls = ran.length;
   const repeats = calls > 1 ? ` ${describeRepeats(calls)}` : repeated && calls === 0 ? " (repeated)" : "";
-  return `${subject ? `${subject}.` : ""}${action}${repeats}${site ? ` · ${describeSite(site, file)}` : ""}`;
+  return [action + repeats, site && describeSite(site, file), subject].filter(Boolean).join(" · ");
 }
 
 /** `3 stages · 2 shuffles`, or `3+ stages` where an edge is undecided or a loop's length unknown. */

@@ -65,6 +65,50 @@ test("an action in a helper is a job for each RDD that it is given, with its own
   }
 });
 
+describe("a helper whose first call is skipped", () => {
+  let session;
+  beforeAll(async () => void (session = await run(openJob("skipped-call"))));
+  const mapped = () => {
+    const { overlay } = sceneOf(session, "file");
+    return cardsOf(session).flatMap((card) =>
+      card.step.summary.op === "map" ? overlay.factsOf(card).records : [],
+    );
+  };
+
+  test("keeps each call's figures, and its jobs are named after what it was given", () => {
+    expect(mapped()).toEqual([null, 500, 100]);
+    expect(session.views().map(({ subject, ran }) => [subject, ran.length])).toEqual([
+      ["all", 0],
+      ["evens", 1],
+      ["tens", 1],
+      [undefined, 2],
+    ]);
+  });
+
+  test("also once an edit has removed another", () => {
+    const edited = openJob("skipped-call").scene().graph;
+    const [, evens] = edited.jobs;
+    const gone = [evens.target, evens.target - 1];
+    const graph = {
+      nodes: edited.nodes.filter(({ id }) => !gone.includes(id)),
+      jobs: edited.jobs.filter((job) => job !== evens),
+    };
+    const moved = [...edited.nodes, ...edited.jobs].map(({ site }) => [site, site]);
+    session.receive({ type: "run-stale", moved });
+    session.receive({ type: "graph", uri: "", file: session.file, graph });
+    expect(mapped()).toEqual([null, 100]);
+    expect(session.views().flatMap(({ kind, ran }) => (kind === "job" ? ran.length : []))).toEqual([0, 1]);
+  });
+});
+
+test("a job that a loop makes anew is drawn with its last call's figures, and its stages keep their names", async () => {
+  const session = await run(openJob("fresh-jobs"));
+  const { overlay } = session.scene();
+  expect(cardsOf(session).map((card) => overlay.factsOf(card).records)).toEqual([30, 30, 3, null]);
+  const names = overlay.jobs.map(({ stages }) => stages.map((stage) => overlay.nameOf(stage)).join());
+  expect(names).toEqual(Array(3).fill("Stage 1,Stage 2"));
+});
+
 test("the cursor on a variable selects the RDD that a helper gave it", () => {
   const session = openJob("helper");
   const selectedOn = (line) => {

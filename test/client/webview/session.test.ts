@@ -98,7 +98,7 @@ describe("a run", () => {
     ];
     const { selected, overlay, diagram } = after(graphOf(wordCount()), ...run).scene();
     expect([selected.key, overlay.findingAt(selected)]).toEqual(["map#0", "Failed: No."]);
-    expect(overlay.describeShuffleOf(diagram.groups[0])).toBe("≥ 100 B");
+    expect(overlay.describeShuffle(selected, diagram.groups[1].cards[0])).toBe("≥ 100 B");
   });
 
   test("that fails before any job selects the call that is blamed", () => {

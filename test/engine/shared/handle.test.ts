@@ -65,12 +65,10 @@ describe("on the driver", () => {
       "3",
       '{"total":3}',
     ]);
-    expect(() => total.length).toThrow('has no "length"');
   });
 
-  test("a broadcast has no members but its own, and its value cannot be replaced", () => {
+  test("a broadcast takes no new members, and its value cannot be replaced", () => {
     const table = sc.broadcast({ id: 7 });
-    expect(() => table.id).toThrow('has no "id"');
     expect(() => (table.id = 8)).toThrow('has no "id"');
     expect(() => (table.value = { id: 8 })).toThrow("Make a new broadcast");
   });
@@ -79,6 +77,8 @@ describe("on the driver", () => {
     const [one, alike, other] = [[1], [1], [2]].map((value) => sc.broadcast(value));
     expect(await one).toBe(one);
     expect(inspect(one)).toBe("{ value: [ 1 ] }");
+    expect(inspect({ one }, { customInspect: false })).toContain("value");
+    expect(() => assert.deepStrictEqual({ one }, { one: other })).toThrow(assert.AssertionError);
     expect({ one }).toStrictEqual({ one: alike });
     expect(one).not.toEqual(other);
     expect(one).toMatchObject({ value: [1] });
