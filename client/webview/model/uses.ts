@@ -77,13 +77,10 @@ function subjectsOf(uses: readonly Use[]): string[] {
   const nodeOf = (use: number, id: number | undefined): LineageNode | undefined =>
     graphs.get(uses[use]!.graph)!.get(id ?? -1);
   let nodes = uses.map(({ calls }, use) => nodeOf(use, calls.at(-1)!.target));
-  for (
-    ;
-    nodes.every((node) => node !== undefined);
-    nodes = nodes.map((node, use) => nodeOf(use, node!.inputs[0]?.from))
-  ) {
+  while (nodes.every((node) => node !== undefined)) {
     const names = nodes.map((node) => node.name ?? node.op);
     if (new Set(names).size === uses.length) return names;
+    nodes = nodes.map((node, use) => nodeOf(use, node.inputs[0]?.from));
   }
   return uses.map((_, use) => `call ${use + 1}`);
 }
