@@ -55,10 +55,6 @@ export class ShuffleContents {
     return this.counted.size;
   }
 
-  get totalRecords(): number {
-    return sum(this.records);
-  }
-
   add(parentPartition: number, facts: ShuffleFacts): void {
     if (this.counted.has(parentPartition)) return;
     this.counted.add(parentPartition);

@@ -62,11 +62,12 @@ function symptomsOf(run: Run, stage: StageState): Symptom[] {
 
 function skew(run: Run, id: number): Symptom | undefined {
   const cause = run.nodes.get(id);
+  if (!cause || !run.hasAllShuffles(cause)) return;
   const shuffles = run.shufflesInto(id).filter((shuffle) => shuffle !== undefined);
   const sizes = (shuffles[0]?.records ?? []).map((_, index) =>
     sum(shuffles.map(({ records }) => records[index]!)),
   );
-  if (!cause || sizes.length < 2 || !run.hasAllShuffles(cause)) return;
+  if (sizes.length < 2) return;
   const partition = largest(sizes.keys(), (index) => sizes[index]!)!;
   const [size, total] = [sizes[partition]!, sum(sizes)];
   if (size < SKEW.records || size < (SKEW.ratio * (total - size)) / (sizes.length - 1)) return;
@@ -137,8 +138,9 @@ function tinyTasks(run: Run, stage: StageState): Symptom | undefined {
   if (stage.done < TINY_TASKS.tasks) return;
   const time = sum(stage.tasks.map((task) => durationOf(task, run.now))) / stage.tasks.length;
   const records = Math.round(stage.totals.recordsIn / stage.done);
+  if (time >= TINY_TASKS.milliseconds || records >= TINY_TASKS.records) return;
   const cause = countSetterOf(run, stage);
-  if (!cause || time >= TINY_TASKS.milliseconds || records >= TINY_TASKS.records) return;
+  if (!cause) return;
   return {
     kind: "tiny-tasks",
     cause,

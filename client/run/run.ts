@@ -49,12 +49,14 @@ export class Run {
   }
 
   /** Whether every shuffle into a node has been written to its end. */
-  hasAllShuffles({ id, inputs }: LineageNode): boolean {
-    return inputs.every(
-      ({ from, flow }, input) =>
-        flow !== "shuffle" ||
-        (this.shufflesInto(id)[input]?.writers ?? 0) >= (this.nodes.get(from)?.partitions ?? 0),
-    );
+  hasAllShuffles(node: LineageNode): boolean {
+    return node.inputs.every(({ flow }, input) => flow !== "shuffle" || this.hasShuffle(node, input));
+  }
+
+  /** Whether the shuffle of one input has been written to its end. */
+  hasShuffle({ id, inputs }: LineageNode, input: number): boolean {
+    const parent = this.nodes.get(inputs[input]!.from);
+    return (this.shufflesInto(id)[input]?.writers ?? 0) >= (parent?.partitions ?? 0);
   }
 
   apply(event: RunEvent): void {

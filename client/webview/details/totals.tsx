@@ -6,6 +6,7 @@ import { sum } from "../../run/state";
 import { groupBy } from "../model/collections";
 import type { Observation } from "../model/observation";
 import type { Overlay } from "../model/overlay";
+import { nodesById } from "../model/slots";
 import { describeRepeats, titleOf } from "../model/words";
 import { SiteLink } from "./parts";
 
@@ -25,7 +26,7 @@ export function Totals({ overlay }: { overlay: Overlay }): JSX.Element {
 
 /** One row for each card of the diagram, so the rounds of a loop are summed. */
 function Cache({ overlay: { observation, observed } }: { overlay: Overlay }): JSX.Element {
-  const nodes = new Map(observed.nodes.map((node) => [node.id, node]));
+  const nodes = nodesById(observed);
   const bySlot = groupBy(observation.run.cache, ({ node }) => observed.slots.get(node) ?? String(node));
   return (
     <table class="cache" aria-label="Cache">

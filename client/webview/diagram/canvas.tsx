@@ -78,7 +78,8 @@ export function Canvas({ scene }: { scene: Scene }): JSX.Element {
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const pan = event.shiftKey && PAN_KEYS[event.key];
-    const next = neighbour(latest().layout, latest().selected, event.key);
+    const now = latest();
+    const next = neighbour(now.layout, now.selected, event.key);
     if (pan) camera.current!.pan(...pan);
     else if (next) choose(next, false);
     else if (commands[event.key]) commands[event.key]!();

@@ -2,7 +2,7 @@
 import type { Dependency, Edge, LineageJob, LineageNode } from "../../../engine/plan/graph";
 import { cutStages, type Stage } from "../../../engine/plan/stages";
 import { groupBy } from "./collections";
-import type { SlottedGraph } from "./slots";
+import { nodesById, type SlottedGraph } from "./slots";
 import { rollUp, type Rolled, type Step } from "./steps";
 import { cutsOf, lineageOf, ROOT, withRoot, type Scope } from "./views";
 
@@ -55,7 +55,7 @@ export function diagramOf(graph: SlottedGraph, scope: Scope): Diagram {
   const rounds = groupBy(graph.slots.values(), (slot) => slot);
   const outsideLoops = [...cuts].filter((id) => rounds.get(graph.slots.get(id)!)?.length === 1);
   const { ids, inputsOf } = lineageOf(graph, scope, outsideLoops);
-  const byId = new Map(graph.nodes.map((node) => [node.id, node]));
+  const byId = nodesById(graph);
   const firstFreeId = (graph.nodes.at(-1)?.id ?? 0) + 1;
   const actions = new Map(scope.jobs.map((job, index) => [firstFreeId + index, job]));
   const nodes = [

@@ -89,13 +89,10 @@ export class Overlay {
   describeShuffle(from: Card, to: Card): string | undefined {
     const { run } = this.observation;
     const input = this.diagram.stages.find(({ group }) => group === from.group)?.feeds?.input ?? 0;
-    const shuffles = this.nodesOf(to).flatMap(({ id, inputs }) => {
-      const shuffle = run.shufflesInto(id)[input];
-      return shuffle ? { shuffle, parent: run.nodes.get(inputs[input]!.from) } : [];
-    });
-    if (shuffles.length === 0) return undefined;
-    const isWhole = shuffles.every(({ shuffle, parent }) => shuffle.writers >= (parent?.partitions ?? 0));
-    return `${isWhole ? "" : "≥ "}${formatBytes(sum(shuffles.map(({ shuffle }) => shuffle.totalBytes)))}`;
+    const shuffled = this.nodesOf(to).filter(({ id }) => run.shufflesInto(id)[input]);
+    if (shuffled.length === 0) return undefined;
+    const bytes = sum(shuffled.map(({ id }) => run.shufflesInto(id)[input]!.totalBytes));
+    return `${shuffled.every((node) => run.hasShuffle(node, input)) ? "" : "≥ "}${formatBytes(bytes)}`;
   }
 
   /** `Stage 2`, as the diagram numbers it. A round of a loop that has no number there is named by its round. */

@@ -228,7 +228,6 @@ export class Session {
     observation.end(outcome);
     if (outcome !== "cancelled") this.detailsOpen = true;
     if (outcome === "failed") this.showFailure(observation);
-    if (outcome === "failed") this.tab = "findings";
     else if (outcome === "done" && this.tab === "stages") {
       this.tab = observation.findings().length > 0 ? "findings" : "result";
     }
@@ -236,6 +235,7 @@ export class Session {
 
   /** A program may fail outside any job, as when a file is missing. */
   private showFailure(observation: Observation): void {
+    this.tab = "findings";
     const job = [...observation.run.jobs.values()].findLast(({ status }) => status === "failed");
     const failure = job?.failure ?? observation.run.failure;
     if (job) this.viewKey = this.viewOfJob(job.info.id)?.key ?? this.viewKey;

@@ -26,6 +26,10 @@ export function slotPredicted(graph: LineageGraph): SlottedGraph {
   return { nodes: [...nodes.values()], jobs: graph.jobs, slots };
 }
 
+export function nodesById({ nodes }: LineageGraph): Map<number, LineageNode> {
+  return new Map(nodes.map((node) => [node.id, node]));
+}
+
 /** For each node's id, how many nodes came before it in its slot. */
 export function turnsOf({ nodes, slots }: SlottedGraph): Map<number, number> {
   const nextInSlot = counter();

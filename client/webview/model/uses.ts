@@ -2,7 +2,7 @@
 import { siteKey, type LineageJob, type LineageNode } from "../../../engine/plan/graph";
 import { ancestry } from "../../../engine/plan/stages";
 import { groupBy } from "./collections";
-import type { SlottedGraph } from "./slots";
+import { nodesById, type SlottedGraph } from "./slots";
 
 export interface Use {
   /** The graph that `calls` belong to: the run's, if the analyser did not foresee them. */
@@ -83,8 +83,4 @@ function subjectsOf(uses: readonly Use[]): string[] {
     nodes = nodes.map((node, use) => nodeOf(use, node.inputs[0]?.from));
   }
   return uses.map((_, use) => `call ${use + 1}`);
-}
-
-function nodesById({ nodes }: SlottedGraph): Map<number, LineageNode> {
-  return new Map(nodes.map((node) => [node.id, node]));
 }
