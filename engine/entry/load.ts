@@ -1,7 +1,7 @@
 // This file loads the engine's bundles with the bytecode that an earlier run compiled, which halves a job's start-up.
 import { readFileSync } from "node:fs";
 import { createRequire, Module } from "node:module";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Script } from "node:vm";
 import { isMainThread } from "node:worker_threads";
 import { crc32 } from "node:zlib";
@@ -17,19 +17,28 @@ const nodeRequire = createRequire(__filename);
 const role = isMainThread ? "driver" : "worker";
 /** They share one `exit` listener, since Node warns of more than ten. */
 const pendingWrites: (() => void)[] = [];
+const bodies = new Map<string, ModuleBody>();
+
+type ModuleBody = (...variables: unknown[]) => void;
 
 /** `require`, for the engine's own use. A bundle beside this file is the same module either way. */
 export function load(specifier: string): unknown {
   if (!specifier.startsWith("./")) return nodeRequire(specifier);
   const file = join(__dirname, specifier);
   const known = nodeRequire.cache[file];
-  if (known) return known.exports;
+  return (known ?? (nodeRequire.cache[file] = evaluate(file))).exports;
+}
 
+/** A bundle's exports once more. The copy shares the bundle's compiled code, and none of its variables. */
+export function loadCopy(specifier: string): unknown {
+  return evaluate(join(__dirname, specifier)).exports;
+}
+
+function evaluate(file: string): Module {
+  if (!bodies.has(file)) bodies.set(file, compile(file).runInThisContext() as ModuleBody);
   const loaded = Object.assign(new Module(file), { filename: file, loaded: true });
-  const run = compile(file, specifier).runInThisContext() as (...variables: unknown[]) => void;
-  run(loaded.exports, load, loaded, file, __dirname);
-  nodeRequire.cache[file] = loaded;
-  return loaded.exports;
+  bodies.get(file)!(loaded.exports, load, loaded, file, __dirname);
+  return loaded;
 }
 
 /**
@@ -40,14 +49,14 @@ export function saveBytecode(): void {
   for (const write of pendingWrites.splice(0)) write();
 }
 
-function compile(filename: string, name: string): Script {
+function compile(filename: string): Script {
   const bytes = readFileSync(filename);
   const source = Module.wrap(bytes.toString());
   if (!folder) return new Script(source, { filename });
 
   // V8 checks only the length of the source. Bytecode also holds its file's path, which stack traces show.
   const build = crc32(bytes, crc32(process.version + filename));
-  const entry = join(folder, `${name}-${role}-${build % ENTRIES_PER_BUNDLE}`);
+  const entry = join(folder, `${basename(filename)}-${role}-${build % ENTRIES_PER_BUNDLE}`);
   const cachedData = checked(readEntry(entry), build);
   const script = new Script(source, { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) {

@@ -1,8 +1,7 @@
 // This file gives each output the key under which runs keep it: a digest of everything that decides its content.
 import { basename } from "node:path";
-import { serialize } from "node:v8";
 import type { Captured, Definitions, PlannedRdd } from "../backend/contract";
-import { digestOf } from "../closure/digest";
+import { digestOf, digestOfData } from "../closure/digest";
 import { remember } from "../closure/values";
 import type { Split } from "../formats/contract";
 import { span } from "../plan/flows";
@@ -152,7 +151,7 @@ export class Keys {
     }
     const doubt = identities.find((identity) => identity.doubt)?.doubt;
     return {
-      digest: digestOf(serialize([data, closures.map(Boolean), identities.map(({ digest }) => digest)])),
+      digest: digestOfData([data, closures.map(Boolean), identities.map(({ digest }) => digest)]),
       numbered: identities.flatMap(({ numbered }) => numbered),
       whyComputed: doubt && `${subject} ${doubt}.`,
     };

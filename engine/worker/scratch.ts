@@ -20,7 +20,11 @@ export class Scratch {
   }
 
   get path(): string {
-    return (this.made ??= this.make());
+    if (this.made !== undefined) return this.made;
+    // It is noted first, since a listener may end the process, whose exit hooks must then find it.
+    const path = (this.made = this.make());
+    publish(() => ({ type: "scratch", path, held: true }));
+    return path;
   }
 
   /** Removes the files of a task, which all start with its id. */
@@ -39,16 +43,13 @@ export class Scratch {
   }
 
   private make(): string {
-    let path: string;
     try {
       mkdirSync(this.parent, { recursive: true });
-      path = mkdtempSync(join(this.parent, `${PREFIX}${process.pid}-`));
+      return mkdtempSync(join(this.parent, `${PREFIX}${process.pid}-`));
     } catch (cause) {
       const message = `Cannot make a scratch folder in ${this.parent}: ${(cause as Error).message}. Give the Context another tempDir.`;
       throw new StagelightError(message, { cause });
     }
-    publish(() => ({ type: "scratch", path, held: true }));
-    return path;
   }
 }
 

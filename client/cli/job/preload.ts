@@ -15,5 +15,9 @@ const program = findProgram();
 // A thread that starts before the debugger attaches would not wait for its breakpoints.
 if (settings && !settings.inspect) warmUp(program);
 installLoader(program);
-const extent = settings?.standsBy ? standBy(program) : {};
-if (settings) connectToSupervisor({ ...settings, ...extent }, program);
+if (settings && !settings.standsBy) connectToSupervisor(settings, program);
+
+/** `standby.mjs` awaits this, which keeps Node from loading the job until then. */
+export const started: Promise<void> | undefined = settings?.standsBy
+  ? standBy(program).then((extent) => connectToSupervisor({ ...settings, ...extent }, program))
+  : undefined;

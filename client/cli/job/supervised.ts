@@ -1,5 +1,5 @@
 // This file is the job's half of `stagelight run`: it sends events and uncaught errors to the supervisor.
-import { subscribe } from "node:diagnostics_channel";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { writeFileSync } from "node:fs";
 import { EVENT_CHANNEL, FACTS_CHANNEL, type RunEvent } from "../../../engine/plan/events";
 import { EXIT } from "../exit";
@@ -45,6 +45,14 @@ export function connectToSupervisor(settings: JobSettings, program: UserProgram)
     const caller = framesOf(new Error(), program).find(({ site }) => !isInPackage(site.file));
     if (caller) write({ type: "exiting", site: caller.site });
   });
+}
+
+/** Of what `work` does, the supervisor hears only of scratch folders, which it removes if this process is killed. */
+export function unobserved(work: () => Promise<void>): Promise<void> {
+  const sendScratch = (event: unknown): unknown =>
+    (event as RunEvent).type === "scratch" && send(event as RunEvent);
+  subscribe(EVENT_CHANNEL, sendScratch);
+  return work().finally(() => unsubscribe(EVENT_CHANNEL, sendScratch));
 }
 
 function send(event: RunEvent): void {

@@ -1,6 +1,6 @@
 // This part builds the command line.
 import { createHash } from "node:crypto";
-import { chmod, readFile } from "node:fs/promises";
+import { chmod, readFile, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { bundle, describeOnFirstUse, linkTo } from "../bundle.mjs";
 
@@ -41,5 +41,9 @@ async function buildLoader() {
     .digest("hex");
   const options = { define: { COMPILER_DIGEST: JSON.stringify(digest) } };
   await bundle("client/cli/job/preload.ts", "dist/cli/preload.cjs", options);
+  await writeFile(
+    "dist/cli/standby.mjs",
+    `import "stagelight";\nimport preload from "./preload.cjs";\nawait preload.started;\n`,
+  );
   await bundle("client/cli/loader/worker-loader.ts", "dist/cli/worker-loader.cjs", options);
 }

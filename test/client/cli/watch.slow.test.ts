@@ -116,6 +116,18 @@ test("a save cancels the run in progress, and a failure does not end the watch",
   expect((await next()).stdout).toBe("mended\n");
 });
 
+test("a rerun finds the process as a first run does, with the same ids and listeners", async () => {
+  const job = `import { Context } from "stagelight";
+    const listeners = ["beforeExit", "SIGINT"].map((event) => process.listenerCount(event));
+    const sc = new Context({ master: "local[1]" });
+    const numbers = sc.range(0, 100);
+    console.log(numbers.id, listeners, await numbers.map((n) => n).sum());`;
+  const { next, write } = watching({ "job.ts": job });
+  expect((await next()).stdout).toBe("0 [ 0, 0 ] 4950\n");
+  write("job.ts", `${job}\n`);
+  expect((await next()).stdout).toBe("0 [ 0, 0 ] 4950\n");
+});
+
 const SHUFFLING = `import { Context } from "stagelight";
   console.log(await new Context({ master: "local[1]" }).range(0, 9).distinct().count());`;
 
