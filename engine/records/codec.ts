@@ -1,4 +1,5 @@
 // This file turns records into binary batches, the one form in which they are shuffled, cached, spilled and collected.
+import { notInlined } from "../support/not-inlined";
 import { RecentMap } from "../support/recent-map";
 import { RecordClasses, type ClassTable, type PackageClasses } from "./classes";
 import { Columns, decodeColumns, type DecodedColumns } from "./columns";
@@ -19,6 +20,7 @@ import { ShapeFinder } from "./shape-finder";
 /** Large enough to spread the cost of a batch, and small enough that its decoded records die young. */
 export const BATCH_BYTES = 64 * 1024;
 const BATCH_ROWS = 4096;
+const ROWS_BETWEEN_CHECKS = BATCH_ROWS / 64;
 const REMEMBERED_SHAPES = 512;
 const SHAPELESS: Record<"records" | "pairs", readonly Shape[]> = { records: ["any"], pairs: ["any", "any"] };
 const FITS_NOTHING: RowWriter = () => false;
@@ -123,7 +125,9 @@ export class BatchWriter {
 
   append(first: unknown, second?: unknown): void {
     if (!this.writeRow(this.columns, first, second)) this.appendMisfit(first, second);
-    if (++this.rows === BATCH_ROWS || this.columns.bytes >= this.batchBytes) this.flush();
+    // V8 throws compiled code away at a call that it has never seen made, so this one is made early and often.
+    if (++this.rows % ROWS_BETWEEN_CHECKS === 0 || this.columns.bytes >= this.batchBytes)
+      BatchWriter.flushIfFull(this);
   }
 
   flush(): void {
@@ -131,6 +135,10 @@ export class BatchWriter {
     this.columns.clear();
     this.rows = 0;
   }
+
+  private static readonly flushIfFull = notInlined((writer: BatchWriter): void => {
+    if (writer.rows === BATCH_ROWS || writer.columns.bytes >= writer.batchBytes) writer.flush();
+  });
 
   private appendMisfit(first: unknown, second: unknown): void {
     const found = this.finder.learn(this.of === "pairs" ? [first, second] : [first]);

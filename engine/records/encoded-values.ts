@@ -4,6 +4,7 @@ import type { Codec } from "./codec";
 import { decodeColumns, weightOf, type DecodedColumns } from "./columns";
 import { mixedArray } from "./mixed-array";
 import type { PairReader } from "./pair-reader";
+import { ShortStrings } from "./short-strings";
 
 /** Some pairs, with their keys apart from their values. */
 export interface PairBatch<Values = EncodedValues | readonly unknown[]> {
@@ -13,14 +14,46 @@ export interface PairBatch<Values = EncodedValues | readonly unknown[]> {
 
 /** Decodes the keys of a batch of pairs. Its values can be read for as long as its bytes stay as they are. */
 export function readPairs(codec: Codec, batch: Uint8Array): PairBatch<EncodedValues> {
-  const columns = decodeColumns(batch, codec.classes);
-  const reader = codec.pairReader(columns.shapes);
-  const starts = new Int32Array(reader.cursors * columns.rows);
-  const keys = mixedArray(columns.rows);
-  reader.readKeys(columns, starts, keys);
-  const bytes = weightOf(batch) + columns.letters.length + columns.text.length + starts.byteLength;
-  return { keys, values: new EncodedValues(columns, reader, starts, bytes) };
+  const pairs = new EncodedPairs(codec, batch);
+  return { keys: pairs.decodeKeys(), values: pairs.values };
 }
+
+/** The keys must be decoded or located before a value is read, since that finds where each value starts. */
+export class EncodedPairs {
+  readonly values: EncodedValues;
+  private readonly columns: DecodedColumns;
+  private readonly reader: PairReader;
+  private readonly starts: Int32Array;
+
+  constructor(codec: Codec, batch: Uint8Array) {
+    const columns = (this.columns = decodeColumns(batch, codec.classes));
+    const reader = (this.reader = codec.pairReader(columns.shapes));
+    const starts = (this.starts = new Int32Array(reader.cursors * columns.rows));
+    // Values may be held for long, and should not keep the text of the keys alive.
+    const letters = reader.valuesUseLetters ? columns.letters : "";
+    const bytes = weightOf(batch) + letters.length + columns.text.length + starts.byteLength;
+    this.values = new EncodedValues({ ...columns, letters }, reader, starts, bytes);
+  }
+
+  get count(): number {
+    return this.columns.rows;
+  }
+
+  decodeKeys(): unknown[] {
+    const keys = mixedArray(this.count);
+    this.reader.readKeys(this.columns, this.starts, keys);
+    return keys;
+  }
+
+  /** Gives nothing unless all keys are short strings. The result is valid only until the next call. */
+  locateKeys(): ShortStrings | undefined {
+    if (places.length < 2 * this.count) places = new Int32Array(2 * this.count);
+    const areShort = this.reader.locateKeys(this.columns, this.starts, places);
+    return areShort ? new ShortStrings(this.columns, places) : undefined;
+  }
+}
+
+let places = new Int32Array(0);
 
 export class EncodedValues {
   /** `bytes` is the memory that they take. */

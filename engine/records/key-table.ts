@@ -5,6 +5,7 @@ import { copyRecord } from "./copy";
 import { COMPOUND, HASHED, KEY_BATCH, SLOT_WORDS, spell, spellAll, startOf, WHOLE, words } from "./key-words";
 import { keysEqual } from "./keys";
 import { mixedArray } from "./mixed-array";
+import { ShortStrings } from "./short-strings";
 
 const INITIAL_SLOTS = 64;
 /** Whole numbers are looked up by index once they fill at least one in this many places up to the largest. */
@@ -14,6 +15,8 @@ const CACHED_BYTES = 128 * 1024;
 /** Until it has room for the expected keys, or for this many, a table grows eightfold at a time. */
 const MOST_FORESEEN_KEYS = 250_000;
 const NO_INDEX = new Int32Array(0);
+/** In place of a key, it finds only one that is spelled in full. */
+const NOT_MADE = Symbol("not made");
 
 interface KeyTableOptions {
   /** If false, `keys` holds only those that the table needs to compare. */
@@ -74,6 +77,17 @@ export class KeyTable {
     return this.ids;
   }
 
+  /** As `idsOf` with `insert`. It makes a string only of a key that is new. */
+  addShortStrings(keys: ShortStrings, count: number): Int32Array {
+    if (this.ids.length < count) this.ids = new Int32Array(powerOfTwoAbove(count));
+    for (let from = 0; from < count; from += KEY_BATCH) {
+      const to = Math.min(count, from + KEY_BATCH);
+      ShortStrings.spellAll(keys, from, to, this.compounds);
+      KeyTable.addSpelled(this, keys, from, to);
+    }
+    return this.ids;
+  }
+
   clear(): void {
     this.keys = mixedArray(0);
     this.slots = new Int32Array(SLOT_WORDS * INITIAL_SLOTS);
@@ -121,6 +135,20 @@ export class KeyTable {
         ids[from] = prefetch(to - from, slots, table.index, table.compounds.words);
       for (let row = from; row < to; row++)
         ids[row] = table.find(keys[row], SLOT_WORDS * (row - from), insert);
+    },
+  );
+
+  /** As `findSpelled`. */
+  private static readonly addSpelled = notInlined(
+    (table: KeyTable, keys: ShortStrings, from: number, to: number): void => {
+      const { ids, slots } = table;
+      if (table.bytes > CACHED_BYTES)
+        ids[from] = prefetch(to - from, slots, table.index, table.compounds.words);
+      for (let row = from; row < to; row++) {
+        const spelling = SLOT_WORDS * (row - from);
+        const id = table.find(NOT_MADE, spelling, false);
+        ids[row] = id >= 0 ? id : table.find(keys.at(row), spelling, true);
+      }
     },
   );
 

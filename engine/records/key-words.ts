@@ -16,7 +16,7 @@ export const HASHED = 0x300;
 export const COMPOUND = 0x400;
 
 /** Three words hold twelve one-byte characters. Longer strings are also those that V8 makes by slicing. */
-const INLINE_CHARACTERS = 12;
+export const INLINE_CHARACTERS = 12;
 
 /** For each key of a batch: where the search for it starts, then its three words. */
 export const words = new Int32Array(SLOT_WORDS * KEY_BATCH);
@@ -76,7 +76,7 @@ function spellShortString(key: string, at: number): boolean {
   return outOfRange >>> 8 === 0;
 }
 
-function put(at: number, a: number, b: number, c: number): void {
+export function put(at: number, a: number, b: number, c: number): void {
   words[at] = startOf(a, b, c);
   words[at + 1] = a;
   words[at + 2] = b;

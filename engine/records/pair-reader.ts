@@ -2,6 +2,7 @@
 import type { RecordClasses } from "./classes";
 import type { DecodedColumns } from "./columns";
 import { COLUMN_NAMES, cursorsIn, stepsOf, type Cursor } from "./cursors";
+import { INLINE_CHARACTERS } from "./key-words";
 import { LEAVES } from "./leaf-code";
 import { RowCode } from "./row-code";
 import { membersOf, type Shape } from "./shape";
@@ -14,6 +15,13 @@ export interface PairReader {
   readonly valueWidth: number;
   /** Also writes those cursors, for one value after another. */
   readKeys(columns: DecodedColumns, starts: Int32Array, keys: unknown[]): void;
+  /**
+   * As `readKeys`, but it only writes each key's start and length in the letters. It gives up, with false, at a key
+   * that is not a short string.
+   */
+  locateKeys(columns: DecodedColumns, starts: Int32Array, places: Int32Array): boolean;
+  /** Whether any value may be cut from the letters as a string. */
+  readonly valuesUseLetters: boolean;
   readValue(columns: DecodedColumns, starts: Int32Array, row: number, key: unknown): unknown;
   /** Reads the memory where a value starts, to bring it into the processor's cache. */
   prefetch(columns: DecodedColumns, starts: Int32Array, row: number): number;
@@ -40,17 +48,26 @@ export function compilePairReader([key, value]: readonly Shape[], classes: Recor
       ? `starts[${noted.length} * row + ${noted.indexOf(cursor)}]`
       : `${strideOf(cursor)} * row + ${stepsOf(key!, cursor)}`;
   const goToValue = used.map((cursor) => `let ${cursor} = ${startOf(cursor)};`).join(" ");
+  const forEachKey = (takeKey: string): string =>
+    `for (let row = 0, i = 0, f = 0, l = 0, t = 0, o = 0; row < rows; row++) {
+      ${takeKey}
+      ${noted.map((cursor) => `${startOf(cursor)} = ${cursor};`).join(" ")}
+      ${skip(value!)}
+    }`;
+  const locateKey = `const first = ints[i++];
+    if (first < 0 || first > ${INLINE_CHARACTERS}) return false;
+    places[2 * row] = l;
+    l += places[2 * row + 1] = first;`;
   return code.compile(`{
     cursors: ${noted.length},
     valueWidth: ${widthOf(value!)},
     readKeys({ rows, ${COLUMN_NAMES} }, starts, keys) {
-      for (let row = 0, i = 0, f = 0, l = 0, t = 0, o = 0; row < rows; row++) {
-        ${code.read(key!, "first")}
-        keys[row] = first;
-        ${noted.map((cursor) => `${startOf(cursor)} = ${cursor};`).join(" ")}
-        ${skip(value!)}
-      }
+      ${forEachKey(`${code.read(key!, "first")} keys[row] = first;`)}
     },
+    locateKeys({ rows, ${COLUMN_NAMES} }, starts, places) {
+      ${key === "string" ? `${forEachKey(locateKey)} return true;` : "return false;"}
+    },
+    valuesUseLetters: ${used.includes("l")},
     readValue({ ${COLUMN_NAMES} }, starts, row, first) {
       ${goToValue} ${readValue}
       return value;

@@ -1,7 +1,8 @@
 // This file holds the pairs of one input of a group or a join, and sorts their values by key.
 import { doubled } from "../../records/doubled";
-import { readPairs } from "../../records/encoded-values";
+import { EncodedPairs } from "../../records/encoded-values";
 import type { KeyTable } from "../../records/key-table";
+import { ShortStrings } from "../../records/short-strings";
 import { estimateSize } from "../../records/size";
 import { ValueList } from "../../records/value-list";
 import { notInlined } from "../../support/not-inlined";
@@ -48,6 +49,8 @@ export class GroupedValues {
         buckets ??= overflow();
       });
     }
+    const room = Math.ceil(this.gauge.limit / BYTES_PER_ROW);
+    this.ids = new Int32Array(Math.max(this.ids.length, Math.min(input.encoded.weight, room)));
     for (const batch of input.encoded.batches) {
       if (buckets) buckets.appendBatch(batch);
       else this.addEncoded(batch);
@@ -58,18 +61,18 @@ export class GroupedValues {
   addEncoded(batch: Uint8Array): void {
     // Shared pages stay as they are until the task ends. Any other buffer is used again for the next batch.
     const lasting = batch.buffer instanceof SharedArrayBuffer ? batch : new Uint8Array(batch);
-    const { keys, values } = readPairs(this.task.codec, lasting);
-    const count = keys.length;
-    if (values.width > this.widestEncoded)
-      return this.addDecoded(
-        keys,
-        keys.map((key, row) => values.at(row, key)),
-        count,
-      );
+    const pairs = new EncodedPairs(this.task.codec, lasting);
+    const { values, count } = pairs;
+    if (values.width > this.widestEncoded) {
+      const keys = pairs.decodeKeys();
+      const decoded = keys.map((key, row) => values.at(row, key));
+      return this.addDecoded(keys, decoded, count);
+    }
+    const keys = pairs.locateKeys() ?? pairs.decodeKeys();
     this.values.pushEncoded(values, count);
     this.addKeys(keys, count);
     this.gauge.bytes += values.bytes + BYTES_PER_ROW * count;
-    this.growthOnDecoding += estimateSize(values.at(0, keys[0])) * count - values.bytes;
+    this.growthOnDecoding += estimateSize(values.at(0, keys.at(0))) * count - values.bytes;
   }
 
   /** Hands over every pair, and lets go of the values. */
@@ -145,9 +148,12 @@ export class GroupedValues {
     this.addKeys(keys, count);
   }
 
-  private addKeys(keys: readonly unknown[], count: number): void {
+  private addKeys(keys: readonly unknown[] | ShortStrings, count: number): void {
     const known = this.keys.size;
-    const ids = this.keys.idsOf(keys, count, true);
+    const ids =
+      keys instanceof ShortStrings
+        ? this.keys.addShortStrings(keys, count)
+        : this.keys.idsOf(keys, count, true);
     while (this.rows + count > this.ids.length) this.ids = doubled(this.ids);
     if (count === 1) this.ids[this.rows] = ids[0]!;
     else this.ids.set(ids.subarray(0, count), this.rows);

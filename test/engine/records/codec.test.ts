@@ -5,7 +5,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { BatchWriter, Codec } from "../../../engine/records/codec";
 import { decodeColumns } from "../../../engine/records/columns";
-import { readPairs } from "../../../engine/records/encoded-values";
+import { EncodedPairs, readPairs } from "../../../engine/records/encoded-values";
+import { KeyTable } from "../../../engine/records/key-table";
 import { LazyRecords } from "../../../engine/records/lazy-records";
 import { ValueList } from "../../../engine/records/value-list";
 import { sharedContext } from "../rdd/support";
@@ -104,6 +105,46 @@ test("the values of any pairs can be read one by one, in any order", () => {
     }),
     { seed: 1, numRuns: 600, endOnFailure: true },
   );
+});
+
+test("string keys get the same ids and values from a batch's bytes as from their strings", () => {
+  const key = fc.string({
+    unit: fc.constantFrom("a", "\0", "\x01", "\x80", "\xff"),
+    maxLength: 13,
+    size: "max",
+  });
+  const keys = fc.array(fc.oneof(key, fc.constantFrom("", "a", "aaaaaaaaaaaa")), {
+    minLength: 1,
+    maxLength: 9,
+  });
+  let located = 0;
+  fc.assert(
+    fc.property(fc.array(keys), (batches) => {
+      const [table, ids] = [new KeyTable(), new Map()];
+      for (const [index, batchKeys] of batches.entries()) {
+        const writer = new BatchWriter(codec, "pairs", (batch, count) => {
+          const pairs = new EncodedPairs(codec, new Uint8Array(batch));
+          const short = index % 3 > 0 ? pairs.locateKeys() : undefined;
+          const found = short
+            ? table.addShortStrings(short, count)
+            : table.idsOf(pairs.decodeKeys(), count, true);
+          located += Number(short !== undefined);
+          expect([...found.subarray(0, count)]).toEqual(batchKeys.map((each) => ids.get(each)));
+          expect(batchKeys.map((each, row) => pairs.values.at(row, each))).toEqual(
+            batchKeys.map((each) => `${each}!`),
+          );
+        });
+        for (const each of batchKeys) {
+          if (!ids.has(each)) ids.set(each, ids.size);
+          writer.append(each, `${each}!`);
+        }
+        writer.flush();
+      }
+      expect(table.keys).toEqual([...ids.keys()]);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+  expect(located).toBeGreaterThan(300);
 });
 
 test("any records are the same when they are read in place from shared memory", () => {
