@@ -13,6 +13,7 @@ export { absentFromAll } from "./names";
 export { newPartPath } from "./part-file";
 export { readSplits } from "./read";
 export { localAndS3FileSystem } from "./s3/file-system";
+export { prepareForS3 } from "./s3/requests";
 export { UploadSpool } from "./s3/upload";
 export { planSplits } from "./listing/splits";
 export { addsToTable, extensionOf, loadPartOpener } from "./write";

@@ -99,6 +99,10 @@ export class LocalBackend implements Backend {
     this.threads.releaseBroadcast(id);
   }
 
+  expectS3(path: string): void {
+    this.threads.expectS3(path);
+  }
+
   cacheUse(): CacheUse[] {
     return this.store.cacheUse();
   }

@@ -58,6 +58,7 @@ export type TaskEnd =
 export type ToWorker =
   | { readonly type: "run"; readonly task: LocalTask; readonly delivery: Delivery | undefined }
   | { readonly type: "check" }
+  | { readonly type: "expectS3"; readonly path: string }
   /** Comes just before a thread is killed in the middle of a task. */
   | { readonly type: "closeValues" }
   | { readonly type: "end" };

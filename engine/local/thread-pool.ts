@@ -9,6 +9,8 @@ import { Thread, type ThreadListener, type ThreadOptions } from "./thread";
 const GROW_DELAY_MS = 15;
 /** A task that reads this much of files is sure to outlast that. */
 const LONG_READ_BYTES = 512 * 1024;
+/** This many threads may be started before it is known whether there is work for them. */
+const MOST_THREADS_AHEAD = 4;
 
 /** Up to `size` threads. One is started at once, and the others when work has to wait for them. */
 export class ThreadPool implements Workers {
@@ -59,6 +61,11 @@ export class ThreadPool implements Workers {
     for (const thread of this.living) thread.deliveries.releaseBroadcast(id);
   }
 
+  expectS3(path: string): void {
+    this.startThreads(MOST_THREADS_AHEAD - this.living.length);
+    for (const thread of this.living) thread.expectS3(path);
+  }
+
   async endIdle(): Promise<void> {
     const threads = this.living.filter((thread) => isFree(thread) && thread.needsEnding);
     const ends = await Promise.all(threads.map((thread) => this.retire(thread, thread.end())));
@@ -103,7 +110,10 @@ export class ThreadPool implements Workers {
   /** Starts as many threads as the waiting tasks can use. */
   private grow(): void {
     this.growTimer = undefined;
-    let wanted = this.waitingTasks - this.living.filter(isFree).length;
+    this.startThreads(this.waitingTasks - this.living.filter(isFree).length);
+  }
+
+  private startThreads(wanted: number): void {
     try {
       for (let place; wanted > 0 && (place = this.threads.findIndex(isVacant)) >= 0; wanted--)
         this.threads[place] = new Thread(this.options, this.listener);

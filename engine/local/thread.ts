@@ -73,6 +73,11 @@ export class Thread {
     this.send({ type: "run", task, delivery: this.deliveries.deliveryFor(bundle) });
   }
 
+  /** No answer comes, so this does not keep the process alive. */
+  expectS3(path: string): void {
+    this.worker.postMessage({ type: "expectS3", path } satisfies ToWorker);
+  }
+
   get hasPendingWork(): boolean {
     return Atomics.load(this.setup.hasPendingWork, 0) === 1;
   }

@@ -11,6 +11,8 @@ import { realPathToBe, walk, withoutRepeats } from "./walk";
 export function listFiles(fs: FileSystem, path: string, enters: (folder: string) => boolean): FileStatus[] {
   let table = fixedStartOf(fs, path);
   while (isFieldFolder(table)) table = parentOf(table);
+  // On S3 the caller's snapshot keeps commits out, and each question takes a request.
+  if (fs.isOnS3?.(path)) return listOnce(fs, path, enters);
   const committedAt = (): number | undefined =>
     fs.stat(table)?.isFolder ? fs.stat(childOf(table, SUCCESS_FILE))?.modified : undefined;
   // A listing that a commit overtook may have missed a folder while it was moved aside, so it is made again.

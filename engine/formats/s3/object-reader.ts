@@ -59,7 +59,8 @@ export class ObjectReader implements ReadableFile {
         .subarray(0, fetch.filled())
         .subarray(reached - piece.start, end - piece.start);
       if (bytes.length === 0) break;
-      target.set(bytes, reached - position);
+      // `set` would copy from shared memory byte by byte.
+      Buffer.from(target.buffer, target.byteOffset + reached - position, bytes.length).fill(bytes);
       reached += bytes.length;
     }
     return reached - position;

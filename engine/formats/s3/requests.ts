@@ -44,6 +44,11 @@ export function startRequest<N extends Name>(
   };
 }
 
+/** Starts this thread's second one ahead of its first request. If that fails, so will the request, and say why. */
+export function prepareForS3(path: string): void {
+  if (!connection) startRequest("prepare", path);
+}
+
 export function request<N extends Name>(operation: N, ...args: Parameters<Operations[N]>): Result<N> {
   return startRequest(operation, ...args)();
 }

@@ -48,7 +48,10 @@ function defineRead(
     fileSystem.locations(file.path, start, end);
 
   function plan(): NodePlan {
-    const splits = planSplits(fileSystem, paths(), ownSpec, parallelism);
+    const inputs = paths();
+    const onS3 = inputs.find((path) => fileSystem.isOnS3?.(path));
+    if (onS3) driver.backend.expectS3?.(onS3);
+    const splits = planSplits(fileSystem, inputs, ownSpec, parallelism);
     if (process.env[STORE_VARIABLE])
       publish(() => ({
         type: "files-used",
