@@ -122,6 +122,7 @@ function loneTask(run: RunState, stage: StageState): Symptom | undefined {
     longest.totals!.recordsIn >= LONE_TASK.share * stage.totals.recordsIn;
   const floor = stage.totals.recordsIn < FEW_RECORDS.records ? FEW_RECORDS : LONE_TASK;
   if (time < floor.milliseconds || !dominates) return;
+  if (longest.wasAssisted) return;
   // A stage that has one record to work on, or ran beside others, gains nothing from being split.
   if (stage.totals.recordsIn < 2 || busyTime(run, stage) - time > time / 2) return;
   const cause = causeOfSize(run, stage, longest.partition);

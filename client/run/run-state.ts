@@ -209,6 +209,7 @@ export class RunState {
     if (!task || !this.closeTask(task, "done")) return;
     const { stage } = task;
     task.totals = addTotals(noTotals(), metrics);
+    task.wasAssisted = metrics.assistants !== undefined;
     addTotals(stage.totals, metrics);
     stage.total = Math.max(stage.total, ++stage.done);
     addTaskWork(stage.work, metrics.partitions);

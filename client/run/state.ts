@@ -47,10 +47,12 @@ export interface TaskState extends Timed {
   readonly worker: number;
   status: "running" | "done" | "failed" | "stopped";
   totals?: Totals;
+  /** Whether other workers computed pieces of it. */
+  wasAssisted?: boolean;
   failure?: Failure;
 }
 
-export type Totals = Omit<TaskMetrics, "partitions" | "shuffle">;
+export type Totals = Omit<TaskMetrics, "partitions" | "shuffle" | "assistants">;
 
 const MEASURES = [
   "recordsIn",

@@ -95,6 +95,16 @@ export interface ReadMetrics {
   passedOverLines?: PassedOverLine[];
 }
 
+/** One thread's share of a text that several threads go through. */
+export interface TextShare {
+  /** Whether the latest block is this thread's. If not, its records are dropped. */
+  readonly isOwn: boolean;
+  /** Goes on to the next block. `isRepeated` says that every thread has to parse it. */
+  owns(bytes: number, isRepeated: boolean): boolean;
+  /** Tells of work on another thread, which each one that took a share would repeat. */
+  addRepeatedWork(milliseconds: number): void;
+}
+
 /** Writes one part of a saved RDD. */
 export interface PartWriter {
   /** The bytes of the records that are not yet in the file. */

@@ -1,4 +1,5 @@
 // This file declares what the engine passes around for a read: the user's options, and what the job needs of it.
+import type { TextShare } from "./contract";
 import type { CsvOptions, ParquetOptions, ReadOptions, TableOptions } from "./options";
 
 /** What a task is told to read. */
@@ -15,6 +16,8 @@ export type ReadSpec = (
   readonly comparedFields?: readonly string[];
   /** Lets a second thread unpack a compressed file. */
   readonly hasSpareCore?: boolean;
+  /** Set if other threads may read some of the text. */
+  readonly share?: TextShare;
   /** Gives the malformed records, as `onMalformed: { saveTo }` saves them, instead of the good ones. */
   readonly givesMalformed?: boolean;
 };

@@ -67,7 +67,10 @@ function readSplit(
     return file.records(file.groupsWithin(split.start, split.end), selection);
   }
   const file = new TextFile(input, spec.options, metrics);
-  if (spec.hasSpareCore && input.size >= WORTH_A_THREAD) file.unpacker = unpackOnThread;
+  // A whole text is one record, which one thread must make.
+  if (spec.format !== "wholeText") file.share = spec.share;
+  if (spec.hasSpareCore && input.size >= WORTH_A_THREAD)
+    file.unpacker = (...args) => unpackOnThread(...args, (ms) => spec.share?.addRepeatedWork(ms));
   const readers = {
     text: () => readLines(file, split),
     wholeText: () => readWholeText(file),

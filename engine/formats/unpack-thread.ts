@@ -14,6 +14,7 @@ import { messageOf } from "./messages";
 
 /** Unpacked bytes come back in a ring of slots, which bounds how far the thread runs ahead. */
 const SLOTS = 16;
+/** A multiple of a text's block size, so that threads which share a file get the same blocks, however they unpack it. */
 const SLOT_BYTES = 256 * KB;
 const PIECES_AHEAD = 16;
 /** A blocked thread hears no events, so only time can tell that the other has failed to start. */
@@ -23,8 +24,9 @@ const THREAD_SOURCE = `require(require("node:worker_threads").workerData.loader)
 
 /** `null` is the end of the file. */
 type ToThread = Uint8Array | null;
-/** A number is how many bytes the next slot has got. */
-type FromThread = number | "started" | "tookPiece" | "done" | { readonly problem: string };
+/** The numbers are how many bytes the next slot has got, and how long they took to unpack. */
+type FromThread =
+  [bytes: number, milliseconds: number] | "started" | "tookPiece" | "done" | { readonly problem: string };
 
 interface Setup {
   readonly compression: Compression;
@@ -35,11 +37,12 @@ interface Setup {
   readonly slotsRead: Int32Array;
 }
 
-/** The same as `unpack`. */
+/** The same as `unpack`. `onWork` is told the time that the other thread takes. */
 export function* unpackOnThread(
   compression: Compression,
   pieces: Iterator<Uint8Array, void>,
   damaged: (cause: unknown) => Error,
+  onWork: (milliseconds: number) => void,
 ): Generator<Uint8Array> {
   const { port1, port2 } = new MessageChannel();
   const ring = new Uint8Array(new SharedArrayBuffer(SLOTS * SLOT_BYTES));
@@ -59,10 +62,11 @@ export function* unpackOnThread(
     if (Atomics.wait(setup.sentFromThread, 0, 0, START_TIMEOUT_MS) === "timed-out")
       throw new Error("The thread that unpacks the file did not start.");
     for (let slot = 0, message; (message = receive<FromThread>(port1, setup.sentFromThread)) !== "done";) {
-      if (typeof message === "object") throw damaged(new Error(message.problem));
       if (message === "tookPiece") sendPiece();
-      if (typeof message !== "number") continue;
-      yield slotOf(ring, slot++).subarray(0, message);
+      if (typeof message === "string") continue;
+      if ("problem" in message) throw damaged(new Error(message.problem));
+      onWork(message[1]);
+      yield slotOf(ring, slot++).subarray(0, message[0]);
       increment(setup.slotsRead);
     }
   } finally {
@@ -74,8 +78,9 @@ export function* unpackOnThread(
 export function runUnpackThread(): void {
   const { compression, port, ring, sentToThread, sentFromThread, slotsRead } = workerData as Setup;
   const report = (message: FromThread): void => send(port, sentFromThread, message);
+  const waits = { milliseconds: 0 };
   function* pieces(): Generator<Uint8Array, void> {
-    for (let piece; (piece = receive<ToThread>(port, sentToThread));) {
+    for (let piece; (piece = timed(waits, () => receive<ToThread>(port, sentToThread)));) {
       report("tookPiece");
       yield piece;
     }
@@ -84,18 +89,29 @@ export function runUnpackThread(): void {
   report("started");
   try {
     let slot = 0;
+    let busyUntil = performance.now();
     for (const bytes of unpack(compression, pieces(), (cause) => cause as Error)) {
       for (let at = 0; at < bytes.length; at += SLOT_BYTES) {
-        while (Atomics.load(slotsRead, 0) === slot - SLOTS) Atomics.wait(slotsRead, 0, slot - SLOTS);
+        while (Atomics.load(slotsRead, 0) === slot - SLOTS)
+          timed(waits, () => Atomics.wait(slotsRead, 0, slot - SLOTS));
         const part = bytes.subarray(at, at + SLOT_BYTES);
         slotOf(ring, slot++).set(part);
-        report(part.length);
+        const before = busyUntil;
+        busyUntil = performance.now() - waits.milliseconds;
+        report([part.length, busyUntil - before]);
       }
     }
     report("done");
   } catch (error) {
     report({ problem: messageOf(error) });
   }
+}
+
+function timed<T>(total: { milliseconds: number }, work: () => T): T {
+  const start = performance.now();
+  const result = work();
+  total.milliseconds += performance.now() - start;
+  return result;
 }
 
 function slotOf(ring: Uint8Array, slot: number): Uint8Array {

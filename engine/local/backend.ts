@@ -7,6 +7,8 @@ import { STORE_VARIABLE, type CacheUse } from "../plan/events";
 import type { TaskMemory } from "../task/program";
 import { shareOut } from "../worker/budget";
 import { DEFAULT_ATTEMPTS } from "../worker/limits";
+import { Codec } from "../records/codec";
+import { Assistants } from "./assistants";
 import { Eviction } from "./eviction";
 import { KeptOutputs } from "./kept-outputs";
 import { PostponedChecks } from "./postponed-check";
@@ -40,17 +42,26 @@ export class LocalBackend implements Backend {
       parallelism,
       { pages: pool.shared, heapBytes, classes },
       {
-        workerStarted: () => this.scheduler.workerStarted(),
-        taskEnded: (id, end) => this.scheduler.taskEnded(id, end),
+        workerStarted: () => this.scheduler.workersChanged(),
+        taskEnded: (id, threadsEnd) => {
+          const end = assistants.threadEnded(id, threadsEnd);
+          if (end) this.scheduler.taskEnded(id, end);
+          else this.scheduler.workersChanged();
+        },
+        wantsAssistants: (id, count) => {
+          assistants.noteWanted(id, count);
+          this.scheduler.workersChanged();
+        },
         checkPostponed: (check) => this.postponedChecks.add(check),
       },
     );
+    const assistants = new Assistants(this.threads, new Codec(classes));
     this.scratch = new Scratch(tempDir);
     this.store = new BlockStore(pool, this.scratch);
     this.scheduler = new Scheduler(
       this.store,
       new Eviction(this.store, parallelism),
-      this.threads,
+      assistants,
       maxAttempts,
     );
     const storeFolder = process.env[STORE_VARIABLE];

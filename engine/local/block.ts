@@ -69,6 +69,29 @@ export function sliceOf({ index, file }: Block, target?: number): BlockSlice {
   return { file, batches };
 }
 
+const rowsOfBlocks = new WeakMap<Block, number>();
+
+/** The rows that a block has for one target, or for all. */
+export function rowsIn(block: Block, target?: number): number {
+  const known = target === undefined ? rowsOfBlocks.get(block) : undefined;
+  const rows = known ?? sliceOf(block, target).batches.reduce((sum, { weight }) => sum + weight, 0);
+  if (target === undefined) rowsOfBlocks.set(block, rows);
+  return rows;
+}
+
+/** One block that has each target's batches in the order of `blocks`. Those that have a file must share it. */
+export function joinBlocks(blocks: readonly Block[]): Block {
+  const batches = blocks.flatMap((block) => sliceOf(block).batches);
+  return {
+    index: indexOf(batches.sort((a, b) => a.target - b.target)),
+    extents: blocks.flatMap(({ extents }) => extents),
+    file: blocks.find(({ file }) => file)?.file,
+    memoryBytes: blocks.reduce((sum, { memoryBytes }) => sum + memoryBytes, 0),
+    diskBytes: blocks.reduce((sum, { diskBytes }) => sum + diskBytes, 0),
+    fingerprint: blocks.reduce((all, { fingerprint }) => stir(all, fingerprint), 0),
+  };
+}
+
 /** Batches in memory are read in place. */
 export function* readSlice({ file, batches }: BlockSlice, pool: PagePool): Generator<Uint8Array> {
   const onDisk = file === undefined ? undefined : new BatchFile(file);
@@ -115,8 +138,9 @@ export class BlockWriter {
     private readonly owner: number,
     path: string,
     private memoryLeft: number,
+    sharedFileLength?: BigInt64Array,
   ) {
-    this.file = new BatchFile(path);
+    this.file = new BatchFile(path, sharedFileLength);
   }
 
   write(target: number, batch: Uint8Array): void {

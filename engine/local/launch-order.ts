@@ -6,7 +6,7 @@ import type { BlockStore } from "./store";
 import { dependenciesOf } from "./task-dependencies";
 
 /** A partition counts as large from this many times the mean, and from this many bytes. */
-const LARGE_SHARE = 1.5;
+export const LARGE_SHARE = 1.5;
 const LARGE_BYTES = 2 ** 20;
 /** Measuring costs a search of every map task's block, for each partition. */
 const MAX_MEASURED_PARTITIONS = 256;

@@ -1,7 +1,7 @@
 // This file declares the messages between the driver and its worker threads.
 import type { Split } from "../formats/contract";
 import type { Delivery } from "../task/delivery";
-import type { SourceData, TaskFailure, TaskReport, TaskSpec } from "../task/program";
+import type { Cut, SourceData, TaskFailure, TaskReport, TaskSpec } from "../task/program";
 import type { Death, WorkerEnd } from "../worker/task-worker";
 import type { Block, BlockSlice } from "./block";
 import type { SharedPages } from "./page-pool";
@@ -30,7 +30,23 @@ export interface LocalTask extends TaskSpec {
   readonly toStore: ReadonlyMap<string, number>;
   /** The memory that its shuffle output may take, if it writes a shuffle. */
   readonly shuffleMemory: number | undefined;
+  /** Set if its partition is computed in pieces. Each of its threads is then given its `work`. */
+  readonly cut?: Cut;
+  readonly work?: PieceWork;
 }
+
+/** One thread's part in a task that is cut into pieces. */
+export interface PieceWork {
+  /** From 1, or 0 for the task's own thread. */
+  readonly assistant: number;
+  /** The memory of its `PieceClaims`. */
+  readonly claims: Int32Array;
+  /** The length of the one file that all the pieces of its block are written to. */
+  readonly fileLength: BigInt64Array;
+}
+
+/** A map task's block, or an action's result. */
+export type TaskOutput = Block | Uint8Array[];
 
 export function partitionKey(rdd: number, partition: number, input?: number): string {
   return `${rdd}:${partition}:${input ?? ""}`;
@@ -45,14 +61,20 @@ export interface TaskSuccess {
   readonly type: "succeeded";
   readonly report: TaskReport;
   readonly stored: ReadonlyMap<string, Block>;
-  /** A map task's block, or an action's result. */
-  readonly output: Block | Uint8Array[];
+  readonly output: TaskOutput;
+  /** A thread that has computed pieces gives its output here instead, by their numbers. */
+  readonly pieces: ReadonlyMap<number, TaskOutput>;
 }
 
 export type TaskEnd =
   | TaskSuccess
-  /** `damagedFile` is set if the failure was in reading a block. */
-  | { readonly type: "failed"; readonly failure: TaskFailure; readonly damagedFile?: string }
+  /** `damagedFile` is set if the failure was in reading a block, and `piece` if it was in a piece of the thread's own. */
+  | {
+      readonly type: "failed";
+      readonly failure: TaskFailure;
+      readonly damagedFile?: string;
+      readonly piece?: number;
+    }
   | { readonly type: "stopped" };
 
 export type ToWorker =
@@ -72,6 +94,7 @@ export type FromWorker =
       readonly needsEnding: boolean;
       readonly hasPostponedCheck: boolean;
     }
+  | { readonly type: "wantsAssistants"; readonly count: number }
   | { readonly type: "checked"; readonly failure: TaskFailure | undefined }
   | { readonly type: "dying"; readonly death: Death }
   | ({ readonly type: "print" } & Printed)

@@ -5,6 +5,7 @@ import { StagelightError } from "../support/errors";
 import type { Split } from "../formats/contract";
 import type { Bundle } from "../task/delivery";
 import { TaskAttempt } from "./task-attempt";
+import { cutOf } from "./cut";
 import type { Eviction } from "./eviction";
 import { launchOrder } from "./launch-order";
 import { splitsOf, type LocalTask, type TaskEnd, type TaskSuccess } from "./messages";
@@ -18,6 +19,8 @@ const MAX_LOSSES = 4;
 
 /** Whoever runs the tasks. It reports the end of each to `Scheduler.taskEnded`, later. */
 export interface Workers {
+  /** How many there can be. */
+  readonly size: number;
   readonly hasFreeWorker: boolean;
   /** Returns the number of the worker that took it. */
   start(task: LocalTask, bundle: Bundle): number;
@@ -105,7 +108,8 @@ export class Scheduler {
     this.handle(() => this.ended(id, end));
   }
 
-  workerStarted(): void {
+  /** To be called when a worker has become free or wanted, other than by the end of a task. */
+  workersChanged(): void {
     this.handle(() => undefined);
   }
 
@@ -240,12 +244,13 @@ export class Scheduler {
     if (!stage.hasStarted) job.observer.stageStarted(stage.plan, stage.remaining.size);
     stage.hasStarted = true;
 
+    const cut = cutOf(bundle.program, found, job.action, this.workers.size);
     const id = (active.lastServed = ++this.lastTask);
     const attempt = new TaskAttempt(this.store, this.eviction, found, stage.output?.entries[partition]);
     const spec = { program: bundle.program.id, partition, attempt: increment(stage.launches, partition) - 1 };
     let worker: number;
     try {
-      worker = this.workers.start({ id, ...spec, ...attempt.data }, bundle);
+      worker = this.workers.start({ id, cut, ...spec, ...attempt.data }, bundle);
     } catch (error) {
       attempt.release();
       throw error;

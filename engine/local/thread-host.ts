@@ -6,16 +6,19 @@ import type { BatchStore, ShuffleInput, TaskHost } from "../task/host";
 import type { SourceData } from "../task/program";
 import type { TaskOutcome } from "../task/runner";
 import { BlockWriter, readSlice, sliceOf, type Block, type BlockSlice } from "./block";
-import { partitionKey, type LocalTask, type TaskEnd } from "./messages";
+import { partitionKey, type LocalTask, type TaskEnd, type TaskOutput } from "./messages";
 import type { PagePool } from "./page-pool";
+import { ThreadPieces } from "./thread-pieces";
 
 /** Serves one task on a worker thread, from shared pages and scratch files. */
 export class ThreadHost implements TaskHost {
   readonly fileSystem = localAndS3FileSystem;
+  readonly pieces: ThreadPieces | undefined;
   private readonly stored = new Map<string, Block>();
   private readonly openWriters = new Set<BlockWriter>();
   private readonly readers: Generator<Uint8Array>[] = [];
-  private readonly shuffleWriter: BlockWriter | undefined;
+  private shuffleWriter: BlockWriter | undefined;
+  private shuffleMemory: number | undefined;
   private readonly result: Uint8Array[] = [];
   private damagedFile: string | undefined;
   private files = 0;
@@ -23,8 +26,11 @@ export class ThreadHost implements TaskHost {
   constructor(
     private readonly task: LocalTask,
     private readonly pool: PagePool,
+    askForAssistants: (count: number) => void,
   ) {
-    this.shuffleWriter = task.shuffleMemory === undefined ? undefined : this.newWriter(task.shuffleMemory);
+    this.shuffleMemory = task.shuffleMemory;
+    this.pieces =
+      task.cut && new ThreadPieces(task.cut, task.work!, () => this.takeOutput(), askForAssistants);
   }
 
   sourceData(node: number, partition: number): SourceData {
@@ -52,7 +58,7 @@ export class ThreadHost implements TaskHost {
     const key = partitionKey(node, partition);
     const memory = this.task.toStore.get(key);
     if (memory === undefined) return undefined;
-    const writer = this.newWriter(memory);
+    const writer = this.newWriter(this.spillPath(), memory);
     return {
       write: (batch) => writer.write(0, batch),
       close: () => this.stored.set(key, this.close(writer)),
@@ -60,12 +66,12 @@ export class ThreadHost implements TaskHost {
   }
 
   emit(target: number, batch: Uint8Array): void {
-    if (this.shuffleWriter) this.shuffleWriter.write(target, batch);
-    else this.result.push(new Uint8Array(batch));
+    if (this.shuffleMemory === undefined) this.result.push(new Uint8Array(batch));
+    else this.openShuffleWriter().write(target, batch);
   }
 
   spillPath(): string {
-    return join(this.task.scratch, `${this.task.id}-${this.files++}`);
+    return join(this.task.scratch, `${this.task.id}-${this.task.work?.assistant ?? 0}-${this.files++}`);
   }
 
   /** Closes every file, and says how the task ended. */
@@ -78,13 +84,32 @@ export class ThreadHost implements TaskHost {
   }
 
   private describe(outcome: TaskOutcome): TaskEnd {
-    if ("failure" in outcome) return { type: "failed", ...outcome, damagedFile: this.damagedFile };
-    const output = this.shuffleWriter ? this.close(this.shuffleWriter) : this.result;
-    return { type: "succeeded", ...outcome, stored: this.stored, output };
+    const { pieces, stored, damagedFile } = this;
+    if ("failure" in outcome) return { type: "failed", ...outcome, damagedFile, piece: pieces?.ownPiece };
+    const output = this.takeOutput();
+    return { type: "succeeded", ...outcome, stored, output, pieces: pieces?.outputs ?? new Map() };
   }
 
-  private newWriter(memory: number): BlockWriter {
-    const writer = new BlockWriter(this.pool, this.task.id, this.spillPath(), memory);
+  /** What has been emitted since the last call. */
+  private takeOutput(): TaskOutput {
+    if (this.shuffleMemory === undefined) return this.result.splice(0);
+    const block = this.close(this.openShuffleWriter());
+    this.shuffleWriter = undefined;
+    this.shuffleMemory -= block.memoryBytes;
+    return block;
+  }
+
+  private openShuffleWriter(): BlockWriter {
+    const { scratch, id, work } = this.task;
+    return (this.shuffleWriter ??= this.newWriter(
+      join(scratch, `${id}-output`),
+      this.shuffleMemory!,
+      work?.fileLength,
+    ));
+  }
+
+  private newWriter(path: string, memory: number, sharedFileLength?: BigInt64Array): BlockWriter {
+    const writer = new BlockWriter(this.pool, this.task.id, path, memory, sharedFileLength);
     this.openWriters.add(writer);
     return writer;
   }

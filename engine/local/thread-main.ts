@@ -22,13 +22,14 @@ function serve(port: MessagePort, worker: TaskWorker, setup: WorkerSetup, afterT
 
   async function run(task: LocalTask): Promise<void> {
     followTimeZone();
-    const host = new ThreadHost(task, pool);
+    const host = new ThreadHost(task, pool, (count) => send({ type: "wantsAssistants", count }));
     const end = host.end(await worker.run(task, host, true));
     const { hasLeftovers, needsEnding } = worker;
     if (hasLeftovers && end.type === "succeeded")
       worker.watchPendingWork((isPending) => Atomics.store(setup.hasPendingWork, 0, Number(isPending)));
     afterTask();
-    const results = end.type === "succeeded" && Array.isArray(end.output) ? end.output : [];
+    const outputs = end.type === "succeeded" ? [end.output, ...end.pieces.values()] : [];
+    const results = outputs.flatMap((output) => (Array.isArray(output) ? output : []));
     send(
       { type: "taskEnded", end, hasLeftovers, needsEnding, hasPostponedCheck: runner.hasPostponedCheck },
       results.map((batch) => batch.buffer as ArrayBuffer),

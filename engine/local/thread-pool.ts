@@ -22,7 +22,7 @@ export class ThreadPool implements Workers {
   private growTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    size: number,
+    readonly size: number,
     private readonly options: ThreadOptions,
     private readonly listener: ThreadListener,
   ) {
@@ -53,8 +53,7 @@ export class ThreadPool implements Workers {
   }
 
   stop(task: number): void {
-    const thread = this.threads.find((each) => each?.task?.id === task);
-    if (thread) void this.retire(thread, thread.stop());
+    for (const thread of this.threads) if (thread?.task?.id === task) void this.retire(thread, thread.stop());
   }
 
   releaseBroadcast(id: number): void {

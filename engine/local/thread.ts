@@ -25,6 +25,7 @@ export interface ThreadOptions {
 export interface ThreadListener {
   workerStarted(): void;
   taskEnded(task: number, end: TaskEnd): void;
+  wantsAssistants(task: number, count: number): void;
   checkPostponed(check: PostponedCheck): void;
 }
 
@@ -129,6 +130,8 @@ export class Thread {
         return this.listener.workerStarted();
       case "taskEnded":
         return this.taskEnded(message);
+      case "wantsAssistants":
+        return this.task && this.listener.wantsAssistants(this.task.id, message.count);
       case "checked":
         this.requestedChecks.shift()?.settle(message.failure);
         return this.unrefIfIdle();

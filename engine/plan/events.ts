@@ -18,6 +18,9 @@ export const STORE_VARIABLE = "STAGELIGHT_STORE";
 /** If this environment variable is set, every field of every record is read. The answers are the same. */
 export const WHOLE_RECORDS_VARIABLE = "STAGELIGHT_WHOLE_RECORDS";
 
+/** `off` keeps every task on one thread. `eager` lets threads share a task even where that gains no time. */
+export const PIECES_VARIABLE = "STAGELIGHT_PIECES";
+
 /** Ids of nodes, jobs, stages and tasks are unique in a process. `time` is in milliseconds since 1970. */
 export type RunEvent = RunEventBody & { readonly time: number };
 
@@ -88,6 +91,8 @@ export interface TaskMetrics {
   partitions: PartitionFacts[];
   shuffle?: ShuffleFacts;
   passedOverLines?: PassedOverLine[];
+  /** How often another thread joined in and computed pieces of the partition, if any did. */
+  assistants?: number;
 }
 
 /** A line of a CSV file that lies above or below its table, such as a title. */

@@ -45,16 +45,19 @@ export function* runAction(records: Stream, output: ActionOutput): Work {
   const each = (f: (record: unknown) => boolean | void): Work => counted.drain({ kind: "records", place, f });
   const action = ACTIONS[output.action] as PartitionAction<unknown[], unknown>;
   try {
-    yield* action(
-      { task, place, records: counted, each, give },
-      task.closure(output.closure),
-      output.parameters,
-    );
-    writer.flush();
+    do {
+      place.records = 0;
+      yield* action(
+        { task, place, records: counted, each, give },
+        task.closure(output.closure),
+        output.parameters,
+      );
+      writer.flush();
+      task.metrics.recordsOut += place.records;
+    } while (task.pieces?.next());
   } catch (error) {
     throw task.blame(error, place);
   }
-  task.metrics.recordsOut = place.records;
   task.resultSize = gauge.bytes;
 }
 

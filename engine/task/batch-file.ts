@@ -1,5 +1,5 @@
 // This file writes batches to a scratch file, and checks them when they are read back.
-import { closeSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, readSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { PermanentError, StagelightError } from "../support/errors";
 import { crc32 } from "node:zlib";
@@ -10,20 +10,26 @@ export class DamagedDataError extends StagelightError {}
 /** A scratch file of batches, one after another. Where each lies is kept in memory, by its owner. */
 export class BatchFile {
   private descriptor: number | undefined;
-  private length = 0;
   private buffer = new Uint8Array(0);
 
-  constructor(readonly path: string) {}
+  /** Threads that append to one file share its `length`. */
+  constructor(
+    readonly path: string,
+    private readonly length: BigInt64Array = new BigInt64Array(1),
+  ) {}
 
   /** Returns the batch's offset. */
   append(batch: Uint8Array): number {
+    const offset = Number(Atomics.add(this.length, 0, BigInt(batch.length)));
     try {
       if (this.descriptor === undefined) {
         // A cleaner of temporary files may have taken the whole folder.
         mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-        this.descriptor = openSync(this.path, "wx+", 0o600);
+        const isShared = this.length.buffer instanceof SharedArrayBuffer;
+        this.descriptor = openSync(this.path, isShared ? constants.O_RDWR | constants.O_CREAT : "wx+", 0o600);
       }
-      writeFileSync(this.descriptor, batch);
+      for (let at = 0; at < batch.length;)
+        at += writeSync(this.descriptor, batch, at, batch.length - at, offset + at);
     } catch (cause) {
       throw new PermanentError(
         `Cannot write scratch data to ${dirname(this.path)}: ${(cause as Error).message}. ` +
@@ -31,8 +37,7 @@ export class BatchFile {
         { cause },
       );
     }
-    this.length += batch.length;
-    return this.length - batch.length;
+    return offset;
   }
 
   /** The result is valid only until the next read. */

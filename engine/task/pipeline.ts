@@ -32,9 +32,14 @@ function openPartition(task: Task, id: number, partition: number, openParent: Op
   const isStored = (): boolean => task.host.hasStored(id, partition);
   const newPlace = (): Place =>
     Object.assign(task.newPlace(["rdd", id, 0, partition], node.closure), { isPartial: !!node.isPartial });
-  if (!store && !isStored()) return compute(task, node, newPlace(), openParent);
-
   const place = newPlace();
+  if (!store && !isStored()) {
+    const records = compute(task, node, place, openParent);
+    const pieces = task.piecesAt(place);
+    if (pieces) records.narrow((feed) => pieces.cut(feed));
+    return records;
+  }
+
   // Reading back what was just stored gives every job the same records, whether or not it computed them.
   function* feed(): Feed {
     place.stored = isStored() ? "read" : "written";
@@ -86,6 +91,7 @@ function* metered(
   from: "shuffle" | "cache",
 ): Generator<Uint8Array> {
   for (const batch of batches) {
+    task.pieces?.assertWanted();
     task.metrics.bytesIn += batch.length;
     if (from === "shuffle") task.metrics.shuffleBytesIn += batch.length;
     task.metrics.recordsIn += rowsOf(batch);

@@ -25,6 +25,7 @@ export interface Program {
   /** Whether someone wants samples and counts for each RDD. */
   readonly isWatched: boolean;
   readonly hasAccumulators: boolean;
+  readonly hasPerWorkerValues: boolean;
 }
 
 export interface TaskMemory {
@@ -127,6 +128,19 @@ export interface TaskSpec {
   readonly partition: number;
   /** From 0. */
   readonly attempt: number;
+}
+
+/** How a partition is cut into pieces. */
+export interface Cut {
+  /** The RDDs that are computed piece by piece, from the stage's head up to the one that is cut. */
+  readonly nodes: readonly number[];
+  /** What it is cut by: the records that it gives, or the bytes of text that it reads. */
+  readonly unit: "records" | "bytes";
+  /** A guess at how many of those there are, and the number of pieces that so many make. */
+  readonly size: number;
+  readonly pieces: number;
+  /** Asks for assistants without timing the work. */
+  readonly isEager: boolean;
 }
 
 export interface TaskReport {

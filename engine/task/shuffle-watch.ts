@@ -11,6 +11,26 @@ const TRACKED_KEYS = 512;
 const STRIDES = [1, 7, 61, 509, 4093];
 const SAMPLES_PER_STRIDE = 128;
 
+/** The facts of two parts of one task's output, of which `first` has the earlier start. */
+export function joinShuffleFacts(first: ShuffleFacts, second: ShuffleFacts): ShuffleFacts {
+  const targets = [...new Set([...first.targets, ...second.targets])].sort((a, b) => a - b);
+  const sums = (of: "records" | "bytes"): number[] =>
+    targets.map(
+      (to) => (first[of][first.targets.indexOf(to)] ?? 0) + (second[of][second.targets.indexOf(to)] ?? 0),
+    );
+  const keys = new Map<string, ShuffleFacts["hotKeys"][number]>();
+  for (const hot of [...first.hotKeys, ...second.hotKeys])
+    keys.set(hot.key, { ...hot, records: hot.records + (keys.get(hot.key)?.records ?? 0) });
+  return {
+    partitions: first.partitions,
+    targets,
+    records: sums("records"),
+    bytes: sums("bytes"),
+    moves: [...first.moves, ...second.moves].slice(0, SHOWN_MOVES),
+    hotKeys: [...keys.values()].sort((a, b) => b.records - a.records).slice(0, REPORTED_KEYS),
+  };
+}
+
 /** Looks at a thinning sample of a shuffle's records, for the panel's partition view and for finding skew. */
 export class ShuffleWatch {
   private readonly moves: ShuffleFacts["moves"] = [];

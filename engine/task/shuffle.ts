@@ -36,10 +36,12 @@ export function* writeShuffle(records: Stream, output: ShuffleOutput): Work {
   const writer = new ShuffleWriter(task, output, of, routerFor(task, output, place), place);
   const write = (first: unknown, second?: unknown): void => writer.write(first, second);
   try {
-    if (implementation.ignoresRepeats) yield* writeWithoutRepeats(pairs, place, write);
-    else if (combiner) yield* combineBeforeShuffle(pairs, place, combiner, write);
-    else yield* pairs.drain({ kind: of, place, f: write });
-    writer.close();
+    do {
+      if (implementation.ignoresRepeats) yield* writeWithoutRepeats(pairs, place, write);
+      else if (combiner) yield* combineBeforeShuffle(pairs, place, combiner, write);
+      else yield* pairs.drain({ kind: of, place, f: write });
+      writer.flush();
+    } while (task.pieces?.next());
   } catch (error) {
     throw task.blame(error, place);
   }
@@ -71,7 +73,7 @@ function routerFor(task: Task, { reader, routing }: ShuffleOutput, place: Place)
 
 class ShuffleWriter {
   private readonly writers: (BatchWriter | undefined)[];
-  private readonly shapes: ShapeFinder;
+  private shapes: ShapeFinder | undefined;
   private readonly records: number[];
   private readonly bytes: number[];
   private readonly watch: ShuffleWatch | undefined;
@@ -80,13 +82,13 @@ class ShuffleWriter {
 
   constructor(
     private readonly task: Task,
-    { reader: { count }, carried }: ShuffleOutput,
+    private readonly output: ShuffleOutput,
     private readonly of: "records" | "pairs",
     private readonly route: (key: unknown) => number,
     place: Place,
   ) {
+    const { count } = output.reader;
     this.writers = new Array<undefined>(count).fill(undefined);
-    this.shapes = new ShapeFinder(task.codec.classes, carried);
     this.records = new Array<number>(count).fill(0);
     this.bytes = new Array<number>(count).fill(0);
     this.watch = task.program.isWatched ? new ShuffleWatch(place) : undefined;
@@ -103,8 +105,11 @@ class ShuffleWriter {
         : this.watch!.see(first, target);
   }
 
-  close(): void {
+  /** What is written next starts afresh, so a piece's batches do not depend on the pieces before it. */
+  flush(): void {
     for (const writer of this.writers) writer?.flush();
+    this.writers.fill(undefined);
+    this.shapes = undefined;
     if (this.watch) this.task.metrics.shuffle = this.watch.facts(this.records, this.bytes);
   }
 
@@ -117,6 +122,7 @@ class ShuffleWriter {
       task.metrics.recordsOut += rows;
       task.metrics.bytesOut += batch.length;
     };
+    this.shapes ??= new ShapeFinder(task.codec.classes, this.output.carried);
     return new BatchWriter(task.codec, this.of, emit, batchBytesFor(task, this.writers.length), this.shapes);
   }
 }

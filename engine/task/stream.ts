@@ -43,7 +43,7 @@ export class Stream {
 
   constructor(
     readonly task: Task,
-    private readonly producer: Producer,
+    private producer: Producer,
     private readonly rows: readonly RowOperator[] = [],
   ) {}
 
@@ -93,6 +93,11 @@ export class Stream {
     return this.followedBy(next, () => next.findCopyNeed());
   }
 
+  /** Puts a part of the producer's feed in its place. The rows that are still to be fused get only that part. */
+  narrow(partOf: (feed: Feed) => Feed): void {
+    this.producer = { ...this.producer, feed: partOf(this.producer.feed), encoded: undefined };
+  }
+
   /** Computes every record into `sink`, or as many as it wants. */
   *drain(sink: Sink): Work {
     this.findCopyNeed = () => (sink.handsOnRecords ? "all" : "none");
@@ -128,7 +133,8 @@ export class Stream {
 
   private with(row: RowOperator): Stream {
     if (this.rows.length < STEPS_PER_LOOP) return new Stream(this.task, this.producer, [...this.rows, row]);
-    return Stream.after([this], this.feed()).with(row);
+    // A partition in pieces is drained once for each.
+    return Stream.after([this], { [Symbol.iterator]: () => this.feed() }).with(row);
   }
 
   /** Where the rows were too many for one loop, `next` pulls from this stream, and the search ends. */

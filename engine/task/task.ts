@@ -4,6 +4,7 @@ import type { TaskMetrics } from "../plan/events";
 import type { Codec } from "../records/codec";
 import type { TallyScope } from "../shared/tally";
 import type { TaskHost } from "./host";
+import { Pieces } from "./pieces";
 import { Place } from "./place";
 import type { Program, TaskMemory, TaskSpec } from "./program";
 
@@ -32,6 +33,7 @@ export class Task {
   };
   readonly memory: TaskMemory;
   readonly places: Place[] = [];
+  readonly pieces: Pieces | undefined;
   resultSize = 0;
   culprit: Culprit | undefined;
   /** Set once a user's generator has given a record: it may change that object and give it again. */
@@ -47,6 +49,7 @@ export class Task {
     private readonly closures: ReadonlyMap<string, { readonly value: unknown }>,
   ) {
     this.memory = program.memory;
+    this.pieces = host.pieces && new Pieces(this, host.pieces);
   }
 
   /** The place whose code is running now. */
@@ -59,6 +62,12 @@ export class Task {
     this.places.push(place);
     this.activePlace ??= place;
     return place;
+  }
+
+  /** The task's pieces, if it is this place's records that are cut. */
+  piecesAt({ scope: [owner, id, part] }: Place): Pieces | undefined {
+    const isCut = owner === "rdd" && part === 0 && id === this.host.pieces?.cut.nodes.at(-1);
+    return isCut ? this.pieces : undefined;
   }
 
   /** The values that the driver captured under `digest`. */

@@ -50,7 +50,7 @@ export function* readCsv(
   const startsInQuotes = range.start > tableStart && isInQuotesAt(file, dialect, tableStart, range.start);
   const reader = new RowReader(file, layout, maker, options, startsInQuotes);
   let mayHaveTotals = options.footer === undefined && !isSavedPart(file.path);
-  for (const block of file.read(range)) {
+  for (const block of file.read(range, (each) => reader.mayChangeQuoting(each))) {
     if (mayHaveTotals && mayEndWithTotals(block, layout)) {
       assertNoTotals(file, layout);
       mayHaveTotals = false;
@@ -77,6 +77,12 @@ class RowReader {
     this.scanner = new RowScanner(layout.dialect, isContinuation);
     this.readUsualRows = usualRowReader(layout, maker, options);
     this.mayRepeatHeader = !isSavedPart(file.path);
+  }
+
+  /** Whether the block may decide if the next one starts within quotes, and in which row. */
+  mayChangeQuoting(block: TextBlock): boolean {
+    if (this.layout.dialect.quotes === false) return false;
+    return this.scanner.isInQuotes || (block.utf8 ?? block.text).includes('"');
   }
 
   read(block: TextBlock): unknown[] {

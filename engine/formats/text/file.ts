@@ -1,6 +1,6 @@
 // This file gives the readers a file as blocks of whole lines, and deals with their malformed records.
 import { PermanentError } from "../../support/errors";
-import type { ReadMetrics, Split } from "../contract";
+import type { ReadMetrics, Split, TextShare } from "../contract";
 import { assertNotCompressed, compressionOfName, decompress, type unpack } from "../decompress";
 import type { InputFile } from "../input";
 import { KB, MAX_RECORD_SIZE, tooLong } from "../limits";
@@ -43,6 +43,8 @@ export class TextFile {
   onMalformed: ((record: MalformedRecord) => void) | undefined;
   /** Takes the place of `unpack` where the file is read, and not only looked at. */
   unpacker: typeof unpack | undefined;
+  /** If this is set, `read` leaves out the blocks of other threads. */
+  share: TextShare | undefined;
   /** How far `lineAt` has counted: `line` is the number of the first line of `group`. */
   private counted: { groups: Generator<LineBytes>; group: LineBytes; line: number } | undefined;
 
@@ -75,9 +77,17 @@ export class TextFile {
     return this.input.size;
   }
 
-  /** The text of a range that is the reader's own, and so counts as read. Use each block before asking for the next. */
-  read(range: Range): Generator<TextBlock> {
-    return this.blocks(range, lazyBlock, this.tally);
+  /**
+   * The text of a range that is the reader's own, and so counts as read. Use each block before asking for the next.
+   * `bearsOnLater` picks the blocks that the reader must see even if they are another thread's.
+   */
+  *read(range: Range, bearsOnLater?: (block: TextBlock) => boolean): Generator<TextBlock> {
+    const { share } = this;
+    for (const block of this.blocks(range, lazyBlock, this.tally)) {
+      const isRepeated = share !== undefined && bearsOnLater?.(block) === true;
+      const isOwn = share?.owns((block.utf8 ?? block.text).length, isRepeated) ?? true;
+      if (isOwn || isRepeated) yield block;
+    }
   }
 
   /** The text of a range that the reader only looks at, such as the header. */
@@ -120,6 +130,7 @@ export class TextFile {
 
   /** Fails on a malformed record, or counts it as skipped. Describing one is slow, so it is done only if needed. */
   reject(describe: () => MalformedRecord): void {
+    if (this.share?.isOwn === false) return;
     if (this.onMalformed) return this.onMalformed(describe());
     if ((this.options.onMalformed ?? "fail") !== "fail") return void this.tally.skippedRecords++;
     const { line, problem, cause } = describe();

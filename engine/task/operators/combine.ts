@@ -51,6 +51,7 @@ export function* combine(input: Stream, place: Place, combiner: Combiner, level 
   const table = new CombineTable(input, place, combiner, level < DEEPEST_SPLIT ? spill : undefined);
   yield* input.drain(table.sink);
 
+  if (!buckets && level === 0) input.task.piecesAt(place)?.expect(table.values.length);
   if (!buckets) return yield* inChunks(table.values.length, (id) => [table.keys.keys[id], table.values[id]]);
   table.empty();
   buckets.flush();

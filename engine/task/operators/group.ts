@@ -3,6 +3,7 @@ import { PermanentError } from "../../support/errors";
 import { KeyTable } from "../../records/key-table";
 import { preview } from "../../records/preview";
 import { Gauge } from "../gauge";
+import type { Pieces } from "../pieces";
 import type { Place } from "../place";
 import { Buckets, FAN_OUT, SpillSpace } from "../spill";
 import { inChunks, type Feed, type Stream, type Work } from "../stream";
@@ -19,7 +20,7 @@ export function* group(inputs: readonly Stream[], place: Place, level = 0): Feed
   for (const input of inputs) yield* table.addSide(input, place);
 
   const { buckets } = table;
-  if (!buckets) return yield* table.groups();
+  if (!buckets) return yield* table.groups(inputs[0]!.task.piecesAt(place));
   for (const side of buckets) side.flush();
   for (let bucket = 0; bucket < FAN_OUT; bucket++) {
     const parts = buckets.map((side) => side.spools[bucket]!.stream());
@@ -54,13 +55,16 @@ class GroupTable {
     });
   }
 
-  *groups(): Feed {
+  *groups(pieces: Pieces | undefined): Feed {
     const { keys } = this.keys;
+    if (this.level === 0) pieces?.expect(keys.length);
     if (this.decodedBytes > this.task.memory.largestGroup) this.checkLargestGroup();
     const windowStarts = this.windowStarts();
     const windows = this.sides.map((side) => side.groupsByWindow(windowStarts));
-    for (const first of windowStarts.slice(0, -1)) {
-      const sides = windows.map((side) => side.next().value!);
+    for (const [window, first] of windowStarts.slice(0, -1).entries()) {
+      const gatherers = windows.map((side) => side.next().value!);
+      if (pieces?.skips(windowStarts[window + 1]! - first)) continue;
+      const sides = gatherers.map((gather) => gather());
       yield* inChunks(sides[0]!.length, (at) => [
         keys[first + at],
         sides.length === 1 ? sides[0]![at] : sides.map((groups) => groups[at]),

@@ -104,10 +104,10 @@ export class GroupedValues {
   }
 
   /**
-   * Gives the groups of one window of ids after another. `windowStarts` ends with the number of ids. A window's values
+   * Gives what makes the groups of each window of ids. `windowStarts` ends with the number of ids. A window's values
    * are read in the order in which they lie, since reading them group by group would wait for memory at each one.
    */
-  *groupsByWindow(windowStarts: readonly number[]): Generator<unknown[][], void> {
+  *groupsByWindow(windowStarts: readonly number[]): Generator<() => unknown[][], void> {
     const sizes = new Int32Array(this.keys.size);
     this.countInto(sizes);
     const windowOf = new Int32Array(sizes.length);
@@ -120,7 +120,7 @@ export class GroupedValues {
     const sorted = rowsByWindow(this.ids, this.rows, windowOf, rowStarts);
     for (let window = 0; window + 1 < windowStarts.length; window++) {
       const rows = sorted.subarray(2 * rowStarts[window]!, 2 * rowStarts[window + 1]!);
-      yield GroupedValues.gather(this, rows, sizes, windowStarts[window]!, windowStarts[window + 1]!);
+      yield () => GroupedValues.gather(this, rows, sizes, windowStarts[window]!, windowStarts[window + 1]!);
     }
   }
 

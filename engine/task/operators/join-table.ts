@@ -74,6 +74,7 @@ export class JoinTable {
     const { kind, place } = this.spec;
     if (holdsLeft ? kind.leftOnly : kind.rightOnly) this.wasMatched = new Uint8Array(keys.size);
     if (held.rows > keys.size || this.wasMatched) held.sort();
+    const pieces = streamed.task.piecesAt(place);
     const matches = new Matches(held, held.rows === keys.size, kind.matches, keepsUnmatchedStreamed);
 
     for (const batch of pairBatches(streamed, place)) {
@@ -86,7 +87,7 @@ export class JoinTable {
       if (this.wasMatched) markMatched(this.wasMatched, ids, count);
       for (matches.nextRow = 0; matches.nextRow < count;) {
         Matches.findNext(matches, ids, count);
-        yield this.resultsOf(batch, ids, matches);
+        if (!pieces?.skips(matches.count)) yield this.resultsOf(batch, ids, matches);
       }
     }
     if (this.wasMatched) yield this.unmatchedResults(this.wasMatched);

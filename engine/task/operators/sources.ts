@@ -34,7 +34,8 @@ export function openSource(task: Task, node: NodeProgram, place: Place): Stream 
       ...spec,
       fields: spec.fields ?? node.fields?.names,
       comparedFields,
-      hasSpareCore: node.count < availableParallelism(),
+      hasSpareCore: node.count < availableParallelism() && !task.host.pieces?.isAssistant,
+      share: task.piecesAt(place),
     });
   }
   const feed =

@@ -98,6 +98,12 @@ describe("one task doing all the work", () => {
     ]);
   });
 
+  test("is not said of a task that other workers assisted", () => {
+    const events = eventsOf(wordCount({ partitions: 1 }), slowFirstTask(5000));
+    for (const event of events) if (event.type === "task-ended") event.metrics.assistants = 1;
+    expect(findingsOf(runOf(events))).toEqual([]);
+  });
+
   test("points at coalesce rather than at what follows it", () => {
     const lineage = new Lineage();
     const merged = lineage.add(2, "coalesce", [narrow(lineage.add(1, "range"), "coalesce")], {

@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { PIECES_VARIABLE } from "../../../engine/plan/events";
 import { sharedContext, temporaryFolder, upTo } from "../rdd/support";
 
 const sc = sharedContext();
@@ -22,6 +23,19 @@ test("a large gzip file is one partition, with the lines of all its members in o
   expect(await lines.take(2)).toEqual(LINES.slice(0, 2));
   expect((await lines.filter((line) => line !== "x").collect()).join()).toBe(LINES.join());
   expect(await lines.count()).toBe(LINES.length + 1_000_000);
+});
+
+test("a thread that assists, and unpacks the file itself, agrees on where its pieces end", async () => {
+  vi.stubEnv(PIECES_VARIABLE, "eager");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [middle, last, flag] = [LINES[60_000], LINES.at(-1), path.join(temporaryFolder(), "last")];
+  const lines = read(PACKED).map((line) => {
+    if (line === last) fs.writeFileSync(flag, "");
+    while (line === middle && !fs.existsSync(flag))
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+    return line;
+  });
+  expect((await lines.collect()).join()).toBe(LINES.join());
 });
 
 test("one that is cut short is refused", async () => {

@@ -57,6 +57,7 @@ export class Rig {
       this.store,
       new Eviction(this.store, threads),
       {
+        size: threads,
         get hasFreeWorker() {
           return running.size < threads;
         },
