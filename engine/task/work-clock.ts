@@ -35,7 +35,7 @@ export class WorkClock {
     this.measured.elsewhereMs += milliseconds;
   }
 
-  /** As many as can each take over about as much work as they would repeat. */
+  /** As many as leave each thread a share of at least half the work that it repeats. */
   usefulAssistants(position: number, total: number): number {
     const { measured, setUpMs = 0 } = this;
     const now = performance.now();
@@ -51,7 +51,7 @@ export class WorkClock {
     // One slow stretch proves nothing, since new code runs slowly at first.
     const lasting = Math.min(ratio, this.latestRatio);
     this.latestRatio = ratio;
-    return lasting >= WORTH_SHARING ? Math.floor(lasting) : 0;
+    return lasting >= WORTH_SHARING ? Math.floor(2 * lasting) - 1 : 0;
   }
 }
 
