@@ -132,13 +132,15 @@ const FLAT_COPIES = `
   }
   function copyFlatValue(value) {
     if (Array.isArray(value)) return copyFlat(value);
-    ${copyFlatObject("value")}
+    // A reducer can read fields that are not enumerable while there are few keys, so it must with many too.
+    ${copyFlatObject("value", "fields === Object.getOwnPropertyNames(value).length")}
   }`;
 
-function copyFlatObject(object: string): string {
+function copyFlatObject(object: string, isWhole = "true"): string {
   return `if (${object}?.constructor !== Object || Object.getPrototypeOf(${object}) !== Object.prototype) return undefined;
-    for (const name in ${object}) if (typeof ${object}[name] === "object") return undefined;
-    return { ...${object} };`;
+    let fields = 0;
+    for (const name in ${object}) { if (typeof ${object}[name] === "object") return undefined; fields++; }
+    return ${isWhole} ? { ...${object} } : undefined;`;
 }
 
 /** The partial results of more keys than this no longer stay in the processor's cache. */
