@@ -1,19 +1,27 @@
-// This file lists the driver's objects in a snapshot or in `parallelize`'s data. From those lists the driver works out
-// which objects a callback may meet copies of, and only for those does a worker doubt a comparison by identity.
+// This file lists the driver's objects in a snapshot, in `parallelize`'s data or in an action's result. From those lists
+// the driver works out which objects a callback may meet copies of, and only for those does a worker doubt a comparison.
 import { types } from "node:util";
 import { ownValue, remember } from "./values";
 
-/** Larger data is judged by this many of its objects. */
+/** Any object past this many is in doubt. */
 const MAX_COUNTED = 10_000;
 const MAX_FIELDS_IN_SHAPE = 16;
 
+/** Stands for one of the driver's objects, without keeping it alive. */
+export interface Token {
+  /** Its number as a marker, by which a worker knows it too. */
+  marker?: number;
+}
+
 export interface Census {
-  /** The shape of each object, by its number. */
-  readonly shapes: ReadonlyMap<number, string>;
+  /** The shape of each object. */
+  readonly shapes: ReadonlyMap<Token, string>;
   /** The shapes of the objects that are reached in more than one way. */
   readonly repeated: ReadonlySet<string>;
   /** False if there are more objects than it lists. */
   readonly isComplete: boolean;
+  /** Whether a worker adds objects that the driver never sees, as it does to a memo. */
+  readonly growsOnWorker?: boolean;
 }
 
 export const NO_OBJECTS: Census = { shapes: new Map(), repeated: new Set(), isComplete: true };
@@ -27,21 +35,20 @@ export const ANY_RECORD = "(any record)";
 export const ANY_CAPTURED = "(any captured object)";
 /** Its records may hold another snapshot's copy of an object, which a worker can tell from a new object. */
 export const OTHER_SNAPSHOTS = "(other snapshots)";
+/** A copy may differ from the captured object that it was made from. This comes with `unequalTo` entries. */
+export const UNEQUAL = "(unequal)";
 
 export const EMPTY_ARRAY = "[]";
 
-const numbers = new WeakMap<object, number>();
-let lastNumber = 0;
-
-/** An object that no census has listed so far will get a higher number than this. */
-export function latestNumber(): number {
-  return lastNumber;
+/** The entry for one marker, for the objects of a shape that are no markers, or for `"any"` of a shape. */
+export function unequalTo(shape: string, marker: number | "any" | undefined): string {
+  return `${UNEQUAL} ${marker} ${shape}`;
 }
 
-/** The shapes of the objects that no census had listed when `number` was the latest. */
-export function listedAfter(number: number, { shapes, isComplete }: Census): string[] {
-  const later = [...shapes].filter(([own]) => own > number).map(([, shape]) => shape);
-  return isComplete ? later : [...later, ANY_CAPTURED];
+const tokens = new WeakMap<object, Token>();
+
+export function tokenOf(object: object): Token {
+  return remember(tokens, object, () => ({}));
 }
 
 /** What an object has in common with its copies, and with the other rows of its table. */
@@ -51,18 +58,18 @@ export function shapeOf(object: object): string {
 }
 
 /** It goes depth first, so that of a long table it sees the first rows whole. */
-export function takeCensus(roots: Iterable<unknown>): Census {
-  const [shapes, repeated] = [new Map<number, string>(), new Set<string>()];
+export function takeCensus(roots: Iterable<unknown>, maxCounted = MAX_COUNTED): Census {
+  const [shapes, repeated] = [new Map<Token, string>(), new Set<string>()];
   const pending = [roots[Symbol.iterator]()];
-  while (pending.length > 0 && shapes.size < MAX_COUNTED) {
+  while (pending.length > 0 && shapes.size < maxCounted) {
     const next = pending.at(-1)!.next();
     if (next.done) pending.pop();
     const value: unknown = next.value;
     if (typeof value !== "object" || value === null || types.isProxy(value)) continue;
-    const number = remember(numbers, value, () => ++lastNumber);
-    if (shapes.has(number)) repeated.add(shapes.get(number)!);
+    const token = tokenOf(value);
+    if (shapes.has(token)) repeated.add(shapes.get(token)!);
     else {
-      shapes.set(number, shapeOf(value));
+      shapes.set(token, shapeOf(value));
       pending.push(membersOf(value)[Symbol.iterator]());
     }
   }
@@ -76,8 +83,8 @@ function membersOf(object: object): Iterable<unknown> {
   return ArrayBuffer.isView(object) ? [] : Object.keys(object).map((name) => ownValue(object, name));
 }
 
-function isEmpty({ shapes, isComplete }: Census): boolean {
-  return isComplete && shapes.size === 0;
+export function isEmpty({ shapes, isComplete, growsOnWorker }: Census): boolean {
+  return isComplete && shapes.size === 0 && !growsOnWorker;
 }
 
 export function combined(a: Census, b: Census): Census {
@@ -86,17 +93,14 @@ export function combined(a: Census, b: Census): Census {
   const shapes = new Map(a.shapes);
   // Beyond the limit, one object stands for all of its shape.
   const known = new Set(shapes.values());
-  for (const [number, shape] of b.shapes) {
-    if (shapes.size < MAX_COUNTED || !known.has(shape)) shapes.set(number, shape);
+  for (const [token, shape] of b.shapes) {
+    if (shapes.size < MAX_COUNTED || !known.has(shape)) shapes.set(token, shape);
     known.add(shape);
   }
-  const isComplete = a.isComplete && b.isComplete && shapes.size < MAX_COUNTED;
-  return { shapes, repeated: new Set([...a.repeated, ...b.repeated]), isComplete };
-}
-
-/** The shapes of the objects that may be in both. */
-export function sharedBy(a: Census, b: Census): string[] {
-  if (isEmpty(a) || isEmpty(b)) return [];
-  const shared = [...b.shapes].filter(([number]) => a.shapes.has(number)).map(([, shape]) => shape);
-  return a.isComplete && b.isComplete ? shared : [...shared, ANY_CAPTURED];
+  return {
+    shapes,
+    repeated: new Set([...a.repeated, ...b.repeated]),
+    isComplete: a.isComplete && b.isComplete && shapes.size < MAX_COUNTED,
+    growsOnWorker: a.growsOnWorker === true || b.growsOnWorker === true,
+  };
 }

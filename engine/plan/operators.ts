@@ -25,7 +25,7 @@ const table = {
     ...perRecord,
     rule: rules.keepsKeys,
     parameters: ["callback"],
-    callback: { arity: 1, returns: "other" },
+    callback: { arity: 1, returns: "verdict" },
     hasUniqueName: false,
   },
   mapValues: {
@@ -39,7 +39,7 @@ const table = {
     ...perRecord,
     rule: rules.keepsKeys,
     parameters: ["callback"],
-    callback: { arity: 1, returns: "other" },
+    callback: { arity: 1, returns: "values" },
     copies: true,
     hasUniqueName: true,
   },

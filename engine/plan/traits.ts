@@ -61,8 +61,8 @@ export interface Operator extends RddMethod {
 export interface Callback {
   /** The most arguments that it is given. Where that is 1, a function that expects an index is refused. */
   readonly arity: 1 | 2;
-  /** What it returns: a key, one record of the result, any number of them, or something else. */
-  readonly returns: "key" | "record" | "records" | "other";
+  /** What it returns: a key, one record, any number of records or of a key's values, whether to keep one, or else. */
+  readonly returns: "key" | "record" | "records" | "values" | "verdict" | "other";
 }
 
 /** A method of `RDD` that runs a job. `OperatorName` is a parameter so that this file needs no table. */

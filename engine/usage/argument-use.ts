@@ -17,7 +17,7 @@ export interface ArgumentUse {
 const ANY_USE: ArgumentUse = { changes: true, returns: "parts", callsMethods: true };
 
 /** Built-in methods that leave their object and arguments alone, and give a primitive. */
-const MEASURING_METHOD =
+export const MEASURING_METHOD =
   /^(has|includes|(lastI|i)ndexOf|join|some|every|find(Last)?Index|forEach|(start|end)sWith|localeCompare|char(Code)?At|to(Fixed|String|ISOString|(Low|Upp)erCase)|trim(Start|End)?|pad(Start|End)|substring|split|get(Time|(UTC)?(FullYear|Month|Date|Day|Hours|Minutes|Seconds)))$/;
 /** Those whose result may hold parts of the object, the arguments or a callback's results. */
 const DERIVING_METHOD =
@@ -27,7 +27,7 @@ const MEASURING_GLOBAL =
 const DERIVING_GLOBAL = /^(Object\.(values|entries|fromEntries)|Set|Map)$/;
 
 /** The nodes that only look at a value. */
-const READER =
+export const READER =
   /^(BinaryExpression|UnaryExpression|(Expression|If|While|DoWhile|For|ForIn|Switch)Statement|SwitchCase)$/;
 /** The nodes whose own value may hold that of a child. */
 const CARRIER = /^((Array|Object|Await|Chain|Logical|Sequence)Expression|SpreadElement)$/;

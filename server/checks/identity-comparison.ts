@@ -3,6 +3,7 @@
 import ts from "typescript";
 import { identityMessage } from "../../engine/closure/syntax/write-messages";
 import { SEARCH_METHODS } from "../../engine/closure/syntax/comparisons";
+import { operatorNamed } from "../../engine/plan/operators";
 import type { CallState } from "../analysis/call-state";
 import { contains, declarationOf } from "../analysis/source/references";
 import { isAccess, unwrap } from "../analysis/source/syntax";
@@ -107,7 +108,8 @@ function copiedInto(program: Program, call: WrittenCall): Set<Value> {
     rdd.op === "parallelize" ? (rdd.call?.args.slice(0, 1) ?? []) : [],
   );
   const captured = lineageOf(shuffled)
-    .flatMap((rdd) => (rdd.op !== "filter" && isWritten(rdd.call) ? program.capturesOf(rdd.call) : []))
+    .filter((rdd) => operatorNamed(rdd.op ?? "")?.callback?.returns !== "verdict")
+    .flatMap((rdd) => (isWritten(rdd.call) ? program.capturesOf(rdd.call) : []))
     .flatMap(({ segments }) => segments.at(-1)!.value ?? []);
 
   const state = program.analysis.at(call);

@@ -40,7 +40,8 @@ function chanceInKeyOf(program: Program, call: WrittenCall): ts.Node | undefined
   const [written] = call.node.arguments;
   if (isKeyFunction && written && globalName(written) === "Math.random") return written;
   const fn = callbacksOf(call)[0]?.value.declaration;
-  if (!fn || ts.isClassLike(fn) || returns === "other") return undefined;
+  const givesKeys = isKeyFunction || returns === "record" || returns === "records";
+  if (!fn || ts.isClassLike(fn) || !givesKeys) return undefined;
   const keys = isKeyFunction
     ? resultsOf(fn)
     : resultsOf(fn).flatMap((result) => keysIn(result, returns === "record"));

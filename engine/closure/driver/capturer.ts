@@ -5,7 +5,7 @@ import { combined, type Census } from "../census";
 import type { Capturer, Library, Shipped, Snapshot, Travelling } from "../contract";
 import { encode, type Address, type ClassDefinition, type Ref } from "../graph";
 import { MAY_COMPARE } from "../syntax/comparisons";
-import { follow, prototypeOf } from "../values";
+import { follow, prototypeOf, prototypeChain } from "../values";
 import { Classes, type NumberedClass } from "./classes";
 import { digestOf } from "../digest";
 import { Exports, isPackage } from "./exports";
@@ -134,7 +134,10 @@ class SnapshotTaker implements Capturer {
   #numberRecordClass(prototype: object): number {
     const refusal = this.#recordRefusal(prototype);
     if (refusal) throw new PermanentError(refusal);
-    const { id } = this.#knowledge.classes.number(prototype);
+    const { classes } = this.#knowledge;
+    const { id } = classes.number(prototype);
+    for (const entry of prototypeChain(prototype).map((link) => classes.find(link)))
+      if (entry) entry.isOfRecords = true;
     inspectingEachOnce(() => this.#snapshotNewClasses());
     this.#recordIds.set(prototype, id);
     return id;

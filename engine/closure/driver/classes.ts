@@ -23,6 +23,8 @@ import { findBinding } from "./scopes";
 import { Obstacle } from "./refuse";
 
 export interface NumberedClass {
+  /** Set once the driver has encoded an instance, or one of a subclass, as a record. */
+  isOfRecords?: true;
   readonly id: number;
   readonly name: string;
   readonly prototype: object;

@@ -4,6 +4,7 @@ import { takeCensus, type Census } from "../census";
 import type { Refusal, Travelling } from "../contract";
 import { digestOf } from "../digest";
 import { encode, type Address, type Graph, type Link, type Node, type Ref } from "../graph";
+import { fillsMemo } from "../monitor/monitor";
 import { locateModule, packageOf } from "../packages";
 import { isObject, isPrimitive, remember, type AnyFunction } from "../values";
 import type { Classes } from "./classes";
@@ -68,6 +69,7 @@ export class Walk<S extends Steps = Steps> {
   readonly late: LateVariable[] = [];
   /** True while the walk copies what no code seems to use, in case a package does. */
   isSpeculating = false;
+  usesMemoOfClass = false;
   readonly #seen = new Map<object | symbol, { link: Link; reached: Condition }>();
   readonly #checks: (() => string | readonly string[] | undefined)[] = [];
 
@@ -171,14 +173,19 @@ export class Walk<S extends Steps = Steps> {
 
   /** The objects that travel as copies, without the list of a call's arguments. */
   census(): Census {
-    const { nodes, bindings } = this.graph;
+    const { nodes } = this.graph;
     const isCopied = (link: Link): boolean => ["data", "object"].includes(nodes[link.at]!.kind);
     const copied = [...this.#seen].flatMap(([value, { link }]) => (isCopied(link) ? [value] : []));
     const [root] = this.#seen.keys();
     const census = takeCensus(Array.isArray(root) ? [...(root as unknown[]), ...copied.slice(1)] : copied);
-    // A memo gets objects that the driver never sees.
-    const variables = nodes.flatMap((node) => (node.kind === "function" ? node.variables : []));
-    return [...variables, ...bindings].some(({ memo }) => memo) ? { ...census, isComplete: false } : census;
+    const grows = (node: Node): boolean => {
+      if (node.kind !== "function")
+        return node.kind === "remade" || (node.kind === "handle" && node.type === "perWorker");
+      // A helper may be handed the memo that it fills.
+      const mayBeHanded = census.shapes.size > 0 && fillsMemo(node.code.expression);
+      return mayBeHanded || node.variables.some(({ memo }) => memo);
+    };
+    return { ...census, growsOnWorker: this.usesMemoOfClass || nodes.some(grows) };
   }
 
   /** All the reasons why the snapshot must be refused. */

@@ -5,17 +5,16 @@ import { isObject, ownValue, type AnyFunction } from "../values";
 import type { IdentityCheck } from "./identity";
 import type { MonitorState } from "./state";
 
-const SEARCHING = methodsNamed(["has", "get", "delete", "includes", "indexOf", "lastIndexOf"]);
-const ADDING = methodsNamed(["add", "set"]);
+const SEARCHING = methodsNamed(["has", "get", "delete", "includes", "indexOf", "lastIndexOf", "add", "set"]);
 const MATCHING = methodsNamed(["test", "exec"]);
 
 /** Any other value is given back as it is. */
 export function checkedMethod(method: unknown, monitor: MonitorState, identity: IdentityCheck): unknown {
-  const [matches, adds] = [MATCHING.has(method), ADDING.has(method)];
-  if (!matches && !adds && !SEARCHING.has(method)) return method;
+  const matches = MATCHING.has(method);
+  if (!matches && !SEARCHING.has(method)) return method;
   return function (this: unknown, ...args: unknown[]): unknown {
     if (matches) assertOwnPattern(this, monitor);
-    else if (isObject(args[0])) args[0] = identity.memberFor(this, args[0], adds);
+    else if (isObject(args[0])) args[0] = identity.memberFor(this, args[0], (method as AnyFunction).name);
     return Reflect.apply(method as AnyFunction, this, args);
   };
 }

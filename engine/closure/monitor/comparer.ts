@@ -6,10 +6,12 @@ export type Comparer = (a: unknown, b: unknown) => boolean;
 
 interface Judge {
   readonly mayMeetCopies: boolean;
+  readonly mayMeetUnequal: boolean;
+  leftToNote: number;
   areOneOnDriver(a: object, b: object): boolean;
 }
 
-/** Copies have equal contents, so one field that differs settles most comparisons of objects. */
+/** Most copies have equal contents, so one field that differs settles most comparisons of objects. */
 const SOURCE = `
   let field;
   return (a, b) => {
@@ -17,10 +19,10 @@ const SOURCE = `
     if (typeof a === "function") return typeof b === "function" && judge.areOneOnDriver(a, b);
     if (!judge.mayMeetCopies) return false;
     if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
-    field ??= fieldThatDiffers(a, b);
+    if (field === undefined) { field = fieldThatDiffers(a, b); judge.leftToNote = Infinity; }
     const value = a[field];
     const differs = value !== b[field] && value === value && typeof value !== "object" && typeof value !== "function";
-    return !differs && judge.areOneOnDriver(a, b);
+    return (!differs || judge.mayMeetUnequal) && judge.areOneOnDriver(a, b);
   };`;
 
 let made = 0;

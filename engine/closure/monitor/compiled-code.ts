@@ -4,7 +4,7 @@ import type { AnyNode } from "acorn";
 import { types } from "node:util";
 import type { Copies } from "../census";
 import { isFunction, keyName, type Tree } from "../syntax/tree";
-import { constructorOf, isObject, prototypeOf } from "../values";
+import { constructorOf, findProperty, isObject, prototypeOf } from "../values";
 import type { FillSite, InstrumentedCode } from "./instrument";
 
 /** The source of a function or a method, with the `this` that it is called on. */
@@ -58,7 +58,7 @@ export class CompiledCode {
     return this.instrumented.memoLookups;
   }
 
-  get packageSearches(): readonly AnyNode[] {
+  get packageSearches(): InstrumentedCode["packageSearches"] {
     return this.instrumented.packageSearches;
   }
 
@@ -151,12 +151,4 @@ function functionsIn(table: object): Callee[] {
 function* fieldValuesOf(object: object): Generator<unknown> {
   if (ArrayBuffer.isView(object)) return;
   for (const name in object) yield findProperty(object, name)?.value;
-}
-
-function findProperty(object: object, key: string): PropertyDescriptor | undefined {
-  for (let link: object | null = object; link && !types.isProxy(link); link = prototypeOf(link)) {
-    const descriptor = Object.getOwnPropertyDescriptor(link, key);
-    if (descriptor) return descriptor;
-  }
-  return undefined;
 }

@@ -124,12 +124,16 @@ function summarised(summaryOf: (object: object) => unknown): ContentReader {
   };
 }
 
+/** A record's copy of an object without a prototype has the ordinary one. */
+export function haveOneClass(a: object, b: object): boolean {
+  return (prototypeOf(a) ?? Object.prototype) === (prototypeOf(b) ?? Object.prototype);
+}
+
 export function haveEqualContents(first: object, second: object): boolean {
   const pairs: [object, object][] = [[first, second]];
   const compared = new Set<object>();
   for (const [a, b] of pairs) {
-    // A record's copy of an object without a prototype has the ordinary one.
-    if ((prototypeOf(a) ?? Object.prototype) !== (prototypeOf(b) ?? Object.prototype)) return false;
+    if (!haveOneClass(a, b)) return false;
     const [ours, theirs] = [contentsOf(a), contentsOf(b)];
     if (ours.length !== theirs.length) return false;
     for (let at = 0; at < ours.length; at++) {

@@ -12,6 +12,7 @@ import type { IdentityCheck } from "./identity";
 import type { FillSite } from "./instrument";
 import { audit } from "./memo-audit";
 import { isOnlyData } from "./only-data";
+import { keysOfMembers, membersOfWrapper } from "./package-lists";
 import type { MonitorState } from "./state";
 import type { Watch } from "./watch";
 
@@ -103,11 +104,11 @@ export class Hooks {
   }
 
   /** Called with the argument of `includes`, `has`, `add` and the like. */
-  search(collection: unknown, isAdded: boolean, sought: unknown): unknown {
+  search(collection: unknown, method: string, sought: unknown): unknown {
     const { identity } = this;
     if (typeof sought === "bigint") this.#assertNotNumberKey(collection, sought);
     const mayBeCopy = typeof sought === "object" ? identity.mayMeetCopies : typeof sought === "function";
-    return mayBeCopy && sought ? identity.memberFor(collection, sought, isAdded) : sought;
+    return mayBeCopy && sought ? identity.memberFor(collection, sought, method) : sought;
   }
 
   /** Called with a new set or map, and with what it was made from. */
@@ -117,17 +118,26 @@ export class Hooks {
   }
 
   /** Called with the arguments of a function such as `without`, which has no hooks if it is a package's. */
-  searchOfPackage(index: number, ...args: unknown[]): unknown[] {
+  searchOfPackage(index: number, wrapper: unknown, ...args: unknown[]): unknown[] {
     const { identity, code, monitor } = this;
-    const resolved = identity.mayMeetCopies
-      ? code.resolve(code.packageSearches[index]!, undefined)
-      : undefined;
+    if (!identity.mayMeetCopies) return args;
+    const { root, isOfWrapper, takesKey } = code.packageSearches[index]!;
+    const compared = (all: unknown[]): unknown[] => (takesKey ? keysOfMembers(all) : all);
+    if (isOfWrapper) {
+      const members = membersOfWrapper(wrapper);
+      if (members.length > 0) identity.assertIndifferent(compared([members, ...args]));
+      return args;
+    }
+    const resolved = code.resolve(root, undefined);
     if (!resolved || resolved.callees.length > 0 || resolved.values.length < resolved.names.length)
       return args;
     const [self, fn] = [resolved.values.at(-2), resolved.values.at(-1)];
     const isOfPackage = resolved.values.some((value) => isObject(value) && monitor.notes.ignored.has(value));
     if (isOfPackage && typeof fn === "function" && !isNative(fn))
-      identity.assertIndifferent((given) => Reflect.apply(fn, self, given), args);
+      identity.assertIndifferent(
+        compared(args),
+        takesKey ? undefined : (given) => Reflect.apply(fn, self, given),
+      );
     return args;
   }
 

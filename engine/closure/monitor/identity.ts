@@ -1,21 +1,36 @@
 // This file decides whether two objects that are not identical on a worker are one object on the driver. Where that
 // may be so and cannot be known, it refuses.
 import { isDeepStrictEqual, types } from "node:util";
-import { ANY_CAPTURED, ANY_RECORD, EMPTY_ARRAY, OTHER_SNAPSHOTS, shapeOf, type Copies } from "../census";
+import {
+  ANY_CAPTURED,
+  ANY_RECORD,
+  EMPTY_ARRAY,
+  OTHER_SNAPSHOTS,
+  shapeOf,
+  UNEQUAL,
+  unequalTo,
+  type Copies,
+} from "../census";
+import { ADD_METHODS } from "../syntax/comparisons";
 import { COPIED_RECORDS_IDENTITY, identityMessage } from "../syntax/write-messages";
 import { isObject, ownValue, remember } from "../values";
 import { createComparer, type Comparer } from "./comparer";
-import { hashOfContents, haveEqualContents } from "./contents";
+import { hashOfContents, haveEqualContents, haveOneClass } from "./contents";
 import { driverIds } from "./markers";
+import { membersOfWrapper } from "./package-lists";
 import type { MonitorState } from "./state";
 
-/** These limit the time and the memory that go to one collection. Its first members stand for the others. */
-const MAX_INDEXED_HASHES = 1_000_000;
-const MAX_MEMBERS_WITH_ONE_HASH = 16;
-const HASHED_PARTS = 24;
+const HASHED_PARTS = 256;
+/** Searching more look-alikes than this would take quadratic time, so it is refused. */
+const MAX_MEMBERS_WITH_ONE_HASH = 1000;
+/** Code that has made this many objects and compared none is spared noting more. */
+const MAX_NOTED_IN_VAIN = 10_000;
 
-/** Objects by the hash of their contents. */
-type Index = Map<number, object[]>;
+/** A record's object may be the changed copy of an original. Contents cannot tell, so one of each stands for all. */
+type Side = "original" | "record";
+
+/** Objects by the hash of their contents, and by their side. */
+type Index = Map<number | Side, object[]>;
 
 /** The keys that each set or map has had. We keep them ourselves, since a weak one cannot be listed. */
 const indexes = new WeakMap<object, Index>();
@@ -24,15 +39,31 @@ const indexes = new WeakMap<object, Index>();
 export class IdentityCheck {
   /** False if no object can be compared with a copy of itself, which spares the code all checks. */
   mayMeetCopies = true;
+  /** False if every copy has the contents of its original. */
+  mayMeetUnequal = false;
+  /** How many more of the objects that the code makes are noted. There is no limit once it has compared two. */
+  leftToNote = MAX_NOTED_IN_VAIN;
   /** Unless it is set, the code may meet any copies that its task does. */
-  #copies: Copies | undefined;
+  #expected: Copies | undefined;
   #comparer: Comparer | undefined;
+  readonly #made = new WeakSet<object>();
 
   constructor(private readonly monitor: MonitorState) {}
 
+  get #copies(): Copies {
+    return this.#expected ?? this.monitor.copies;
+  }
+
   expect(copies: Copies): void {
-    this.#copies = copies;
+    this.#expected = copies;
     this.mayMeetCopies = copies.size > 0;
+    this.mayMeetUnequal = copies.has(UNEQUAL);
+  }
+
+  /** Called with an object that the code itself has made, which is a copy of nothing. */
+  made<T extends object>(object: T): T {
+    if (this.mayMeetCopies && this.leftToNote-- > 0) this.#made.add(object);
+    return object;
   }
 
   areOneOnDriver(a: object, b: object): boolean {
@@ -41,16 +72,26 @@ export class IdentityCheck {
   }
 
   /** What to look for in an array, a set or a map: the member that is a copy of `sought`, or else `sought` itself. */
-  memberFor(collection: unknown, sought: object, isAdded: boolean): unknown {
-    if (Array.isArray(collection)) {
-      if (Array.prototype.includes.call(collection, sought)) return sought;
-      return Array.prototype.find.call(collection, (member) => this.#same(member, sought)) ?? sought;
+  memberFor(collection: unknown, sought: object, method: string): unknown {
+    const has = Array.isArray(collection) ? undefined : hasMethodOf(collection);
+    if (!has) {
+      const list = Array.isArray(collection) ? collection : membersOfWrapper(collection);
+      if (method === "includes" && Array.prototype.includes.call(list, sought)) return sought;
+      // A copy may come before the object itself.
+      return (
+        Array.prototype[method === "lastIndexOf" ? "findLast" : "find"].call(list, (member) =>
+          this.#same(member, sought),
+        ) ?? sought
+      );
     }
-    const has = hasMethodOf(collection);
-    if (!has || has.call(collection, sought) || !this.#isInDoubt(sought)) return sought;
+    if (has.call(collection, sought) || !this.#isInDoubt(sought)) return sought;
     const index = remember(indexes, collection as object, () => this.#indexOf(keysOf(collection)));
-    const members = isAdded ? enter(index, sought) : index.get(hashOfContents(sought, HASHED_PARTS));
-    return members?.find((member) => has.call(collection, member) && this.#same(member, sought)) ?? sought;
+    const isMember = (object: object): boolean => has.call(collection, object);
+    return (
+      this.#lookAlikes(index, sought, ADD_METHODS.test(method), isMember).find((each) =>
+        this.#same(each, sought),
+      ) ?? sought
+    );
   }
 
   /** Refuses a new set or map that would have kept only one of an object and its copy. */
@@ -58,32 +99,29 @@ export class IdentityCheck {
     const items = Array.isArray(given) ? (given as unknown[][]) : [];
     const weakKeys = types.isWeakMap(collection) ? items.map(([key]) => key) : items;
     const keys = types.isSet(collection) || types.isMap(collection) ? keysOf(collection) : weakKeys;
-    const index = this.#indexOf(keys, () => this.monitor.refuse(identityMessage()));
+    const index = this.#indexOf(keys, (member, key) => this.#same(member, key) && this.#refuse());
     if (index.size > 0) indexes.set(collection, index);
   }
 
   /**
-   * Refuses a call such as `without(list, record)` if it makes a difference whether equal objects in it are one.
-   * Some packages compare by value, so it is tried both ways, on copies of the lists.
+   * Refuses a call such as `without(list, record)` if it makes a difference whether objects in it that may be one are
+   * so. Some packages compare by value, so it is tried both ways, on copies of the lists, if `call` can repeat it.
    */
-  assertIndifferent(call: (args: unknown[]) => unknown, args: readonly unknown[]): void {
-    const index: Index = new Map();
+  assertIndifferent(args: readonly unknown[], call?: (args: unknown[]) => unknown): void {
     const originals = new Map<unknown, object>();
-    for (const object of args.flat().filter((each) => isObject(each) && this.#isInDoubt(each)) as object[]) {
-      const original = enter(index, object).find((each) => each !== object && this.#judge(each, object));
-      if (original) originals.set(object, originals.get(original) ?? original);
-    }
+    this.#indexOf(args.flat(), (member, key) => {
+      if (this.#judge(member, key) && !originals.has(key))
+        originals.set(key, originals.get(member) ?? member);
+    });
+    if (originals.size === 0) return;
     const resultWith = (replace: (value: unknown) => unknown): unknown =>
-      call(args.map((each) => (Array.isArray(each) ? each.map(replace) : replace(each))));
-    const unified = (value: unknown): unknown => originals.get(value) ?? value;
-    if (
-      originals.size > 0 &&
-      !isDeepStrictEqual(
-        resultWith((value) => value),
-        resultWith(unified),
-      )
-    )
-      this.monitor.refuse(identityMessage());
+      call!(args.map((each) => (Array.isArray(each) ? each.map(replace) : replace(each))));
+    const [apart, unified] = [(value: unknown) => value, (value: unknown) => originals.get(value) ?? value];
+    if (!call || !isDeepStrictEqual(resultWith(apart), resultWith(unified))) this.#refuse();
+  }
+
+  #refuse(): never {
+    return this.monitor.refuse(this.#copies.has(ANY_RECORD) ? COPIED_RECORDS_IDENTITY : identityMessage());
   }
 
   #same(a: unknown, b: unknown): boolean {
@@ -101,45 +139,65 @@ export class IdentityCheck {
       if (held === 2) return false;
       captured += held;
     }
+    if (this.#isOwn(a) || this.#isOwn(b)) return false;
+    if (captured === 1 && this.#sideOf(a) && this.#sideOf(b) && haveOneClass(a, b)) return identityMessage();
     const mayBeCopies = captured > 1 || this.#mayBeCopied(a, captured === 1 ? ANY_CAPTURED : ANY_RECORD);
     if (!mayBeCopies || !haveEqualContents(a, b)) return false;
     return captured > 0 ? identityMessage() : COPIED_RECORDS_IDENTITY;
   }
 
+  #isCaptured(object: object): boolean {
+    return this.monitor.watches.some((watch) => watch.holds(object));
+  }
+
+  /** What a memo has taken is no longer the code's own: an earlier stage may have made it too. */
+  #isOwn(object: object): boolean {
+    return this.#made.has(object) && !this.#isCaptured(object);
+  }
+
+  #sideOf(object: object): Side | undefined {
+    if (!this.mayMeetUnequal || typeof object === "function") return undefined;
+    if (!this.#isCaptured(object)) return driverIds.has(object) ? undefined : "record";
+    const entries = [driverIds.get(object), "any" as const].map((each) => unequalTo(shapeOf(object), each));
+    return entries.some((entry) => this.#copies.has(entry)) ? "original" : undefined;
+  }
+
   #mayBeCopied(object: object, wildcard: string): boolean {
-    const copies = this.#copies ?? this.monitor.copies;
     if (typeof object === "function") return false;
     const shape = shapeOf(object);
     // Any record may hold two empty lists, which a check for cycles compares.
     const isEmptyPart = wildcard === ANY_RECORD && shape === EMPTY_ARRAY;
-    return copies.has(shape) || (copies.has(wildcard) && !isEmptyPart);
+    return this.#copies.has(shape) || (this.#copies.has(wildcard) && !isEmptyPart);
   }
 
   #isInDoubt(object: object): boolean {
-    const copies = this.#copies ?? this.monitor.copies;
-    const isShared = copies.has(OTHER_SNAPSHOTS) || typeof object === "function";
-    if (isShared && this.monitor.watches.some((watch) => watch.holds(object))) return true;
-    return copies.has(ANY_RECORD) || this.#mayBeCopied(object, ANY_CAPTURED);
+    this.leftToNote = Infinity;
+    if (this.#isOwn(object)) return false;
+    const isShared = this.#copies.has(OTHER_SNAPSHOTS) || typeof object === "function";
+    if (isShared && this.#isCaptured(object)) return true;
+    return this.mayMeetUnequal || this.#copies.has(ANY_RECORD) || this.#mayBeCopied(object, ANY_CAPTURED);
   }
 
-  #indexOf(keys: Iterable<unknown>, onCopy?: () => never): Index {
+  #indexOf(keys: Iterable<unknown>, onLookAlike?: (member: object, key: object) => unknown): Index {
     const index: Index = new Map();
     for (const key of keys) {
       if (!isObject(key) || !this.#isInDoubt(key)) continue;
-      const members = enter(index, key);
-      if (onCopy && members.some((member) => member !== key && this.#same(member, key))) onCopy();
+      for (const member of this.#lookAlikes(index, key, true)) onLookAlike?.(member, key);
     }
     return index;
   }
-}
 
-/** Adds an object, and gives the members that have its hash. */
-function enter(index: Index, object: object): readonly object[] {
-  const hash = hashOfContents(object, HASHED_PARTS);
-  const members = index.get(hash) ?? [];
-  if (members.length === 0 && index.size < MAX_INDEXED_HASHES) index.set(hash, members);
-  if (members.length < MAX_MEMBERS_WITH_ONE_HASH && !members.includes(object)) members.push(object);
-  return members;
+  /** The members that an object may be a copy or the original of. Those that are members no more are forgotten. */
+  #lookAlikes(index: Index, object: object, isAdded: boolean, isMember = (_: object) => true): object[] {
+    const [hash, side] = [hashOfContents(object, HASHED_PARTS), this.#sideOf(object)];
+    const equal = index.get(hash)?.filter((member) => member !== object && isMember(member)) ?? [];
+    if (equal.length >= MAX_MEMBERS_WITH_ONE_HASH) this.#refuse();
+    if (isAdded) index.set(hash, [...equal, object]);
+    if (!side) return equal;
+    const ofSide = remember(index, side, () => []);
+    if (isAdded && !ofSide.some((member) => haveOneClass(member, object))) ofSide.push(object);
+    return [...equal, ...(index.get(side === "record" ? "original" : "record") ?? [])];
+  }
 }
 
 /** The built-in method, since the user's subclass may override it. */

@@ -1,19 +1,21 @@
 // This file rewrites a function so that it calls the monitor's hooks where it fills a memo, compares objects or
 // matches a pattern, and so that it avoids two forms which V8 runs slowly.
 // The rewritten function computes what the original does, and keeps every line in its place.
-import type { AnyNode, CallExpression, MemberExpression, ObjectExpression } from "acorn";
+import type { AnyNode, MemberExpression, ObjectExpression } from "acorn";
 import {
   comparisonAt,
   isPassedMethod,
   MAY_COMPARE,
   packageSearchAt,
   type Comparison,
+  type PackageSearch,
 } from "../syntax/comparisons";
 import { definitionOf } from "../syntax/data-flow";
 import { Entry } from "../syntax/memo-entry";
 import { statefulMatchAt, type Match } from "../syntax/patterns";
 import { chainOf, descendants, isFunction, keyName, Tree } from "../syntax/tree";
 import { judgeChanges, type JudgedChange } from "../syntax/writes";
+import { memoised } from "../values";
 import { applyInsertions, type Insertion } from "./insertions";
 
 /** The parameter through which rewritten code reaches its `Hooks`. */
@@ -46,8 +48,7 @@ export interface InstrumentedCode {
   readonly sites: readonly FillSite[];
   /** The expressions that read, or ask for, an entry which a site stores. */
   readonly memoLookups: ReadonlySet<AnyNode>;
-  /** The variable at the start of each call that may be a package's search. */
-  readonly packageSearches: readonly AnyNode[];
+  readonly packageSearches: readonly PackageSearch[];
   readonly comparisonCount: number;
   readonly insertions: readonly Insertion[];
   /** The original's tree, which is parsed when it is first asked for. */
@@ -59,10 +60,9 @@ export function instrument(expression: string, dates: readonly string[] = []): I
   const source = `(${expression}\n)`;
   let parsed: Tree | undefined;
   const tree = (): Tree => (parsed ??= new Tree(source));
-  const mayFill = MAY_BE_CONDITIONAL.test(source) && MAY_CHANGE.test(source);
   const maySpread = HAS_SLOW_SPREAD && MAY_SPREAD.test(source);
   const mayNeedHooks =
-    mayFill || maySpread || dates.length > 0 || MAY_COMPARE.test(source) || MAY_MATCH.test(source);
+    mayFill(source) || maySpread || dates.length > 0 || MAY_COMPARE.test(source) || MAY_MATCH.test(source);
   const rewriter = new Rewriter(tree);
   const nodes = mayNeedHooks ? descendants(tree().program) : [];
   const sites = mayNeedHooks ? fillSitesOf(tree(), nodes) : [];
@@ -74,14 +74,18 @@ export function instrument(expression: string, dates: readonly string[] = []): I
     const isOfMemo = memoLookups.has(node) || sites.some((site) => site.memo?.node === node);
     const comparison = isOfMemo ? undefined : comparisonAt(tree(), node);
     if (comparison) rewriter.hookComparison(comparison);
-    const searcher = packageSearchAt(tree(), node);
-    if (searcher) rewriter.hookPackageSearch(node as CallExpression, searcher);
+    const search = packageSearchAt(tree(), node);
+    if (search) rewriter.hookPackageSearch(search);
     if (isPassedMethod(tree(), node)) rewriter.wrap(node, "method(");
     const match = statefulMatchAt(tree(), node);
     if (match) rewriter.hookMatch(match);
     if (maySpread && node.type === "ObjectExpression") rewriter.avoidSlowSpread(node);
     if (tree().isFree(node) && dates.includes(node.name)) rewriter.compareByTime(node);
   }
+  // What a memo is filled with does not stay the function's own.
+  const notesObjects = rewriter.compares && sites.length === 0;
+  for (const node of nodes)
+    if (notesObjects && node.type === "ObjectExpression") rewriter.wrap(node, "identity.made(");
   return {
     ...applyInsertions(source, rewriter.insertions),
     sites,
@@ -90,6 +94,15 @@ export function instrument(expression: string, dates: readonly string[] = []): I
     comparisonCount: rewriter.comparisonCount,
     tree,
   };
+}
+
+/** Whether a function or a class has a memo, or initialises something lazily. */
+export const fillsMemo = memoised(
+  (expression) => mayFill(expression) && instrument(expression).sites.length > 0,
+);
+
+function mayFill(source: string): boolean {
+  return MAY_BE_CONDITIONAL.test(source) && MAY_CHANGE.test(source);
 }
 
 function fillSitesOf(tree: Tree, nodes: readonly AnyNode[]): FillSite[] {
@@ -121,8 +134,9 @@ function storedValueOf({ node, method }: JudgedChange): AnyNode | undefined {
 
 class Rewriter {
   readonly insertions: Insertion[] = [];
-  readonly packageSearches: AnyNode[] = [];
+  readonly packageSearches: PackageSearch[] = [];
   comparisonCount = 0;
+  compares = false;
 
   constructor(private readonly parse: () => Tree) {}
 
@@ -152,6 +166,7 @@ class Rewriter {
   }
 
   hookComparison(comparison: Comparison): void {
+    this.compares = true;
     const [first, second, ...others] = comparison.operands as [AnyNode, AnyNode, ...AnyNode[]];
     if (comparison.kind === "operator") {
       this.#hookOperator(comparison.node, first, second);
@@ -163,7 +178,7 @@ class Rewriter {
     } else if (comparison.kind === "search") {
       const container = simpleText(comparison.callee.object);
       if (!container) this.#wrapObjectOf(comparison.callee, "hold(");
-      this.wrap(second, `search(${container ?? `${HOOKS}.held`}, ${comparison.adds}, `);
+      this.wrap(second, `search(${container ?? `${HOOKS}.held`}, "${comparison.method}", `);
     } else {
       this.wrap(first, "hold(");
       for (const operand of [second, ...others])
@@ -196,11 +211,14 @@ class Rewriter {
     this.insertions.push({ at, text: ",".padEnd(operator.length), replaces: operator.length, span: node });
   }
 
-  /** `without(list, x)` becomes `without(...searchOfPackage(0, list, x))`. */
-  hookPackageSearch(call: CallExpression, root: AnyNode): void {
-    const span = { start: this.#positionOf("(", call.callee.end) + 1, end: call.end - 1 };
-    const text = `...${HOOKS}.searchOfPackage(${this.packageSearches.push(root) - 1}, `;
-    this.insertions.push({ at: span.start, text, span }, { at: span.end, text: ")", span, closes: true });
+  /** `without(list, x)` becomes `without(...searchOfPackage(0, undefined, list, x))`. A wrapper is passed second. */
+  hookPackageSearch(search: PackageSearch): void {
+    const { call, isOfWrapper } = search;
+    this.compares = true;
+    if (isOfWrapper) this.#wrapObjectOf(call.callee as MemberExpression, "hold(");
+    const span = { start: this.#positionOf("(", call.callee.end), end: call.end };
+    const text = `...${HOOKS}.searchOfPackage(${this.packageSearches.push(search) - 1}, ${isOfWrapper ? `${HOOKS}.held` : undefined}, `;
+    this.insertions.push({ at: span.start + 1, text, span }, { at: span.end, text: ")", span, closes: true });
   }
 
   /** `pattern.test(text)` becomes `match(pattern).test(text)`, and `text.match(pattern)` is checked likewise. */

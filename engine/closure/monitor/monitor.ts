@@ -15,7 +15,7 @@ import { MonitorState } from "./state";
 import { Watch, type Watched } from "./watch";
 
 export { originalColumn } from "./insertions";
-export { HOOKS } from "./instrument";
+export { fillsMemo, HOOKS } from "./instrument";
 export { copierOfZero, driverIds, objectAt, pathsToMarkers } from "./markers";
 export { MemoAgreement } from "./memo-entries";
 export type { Watch, Watched } from "./watch";

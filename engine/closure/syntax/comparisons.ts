@@ -6,10 +6,12 @@ import { chainOf, descendants, keyName, type Tree } from "./tree";
 
 /** The methods that look for their first argument by identity, in an array or among the keys of a `Set` or `Map`. */
 export const SEARCH_METHODS = /^(includes|indexOf|lastIndexOf|has|get|delete)$/;
-const ADD_METHODS = /^(add|set)$/;
+export const ADD_METHODS = /^(add|set)$/;
 /** What lodash, underscore and their kin call the functions that compare the members of lists. */
-const PACKAGE_SEARCHES =
-  /\b(includes|contains|indexOf|lastIndexOf|without|difference|intersection|union|xor|uniq|unique|pull|pullAll|eq)$/;
+const SEARCH_NAMES =
+  /\b(includes|contains|indexOf|lastIndexOf|without|unique|pull|eq|(difference|intersection|union|xor|uniq|pullAll)(By)?)/
+    .source;
+const PACKAGE_SEARCHES = new RegExp(`${SEARCH_NAMES}$`);
 const MAKES_COLLECTION = /^((Weak)?(Set|Map)|Map\.groupBy)$/;
 
 /** Tells from a function's text that it has nothing which this file finds. Most callbacks then need no parser. */
@@ -17,7 +19,7 @@ export const MAY_COMPARE = new RegExp(
   [
     /([=!]==?|\bcase\b|\.(get|set|has|add|delete|includes|indexOf|lastIndexOf)\b(\?\.)?\(?)(?![=(]|\s*(-?\d|["'`]|(null|undefined|void|true|false)\b))/,
     /\.is\(|(Set|Map|groupBy)\((?!\))/,
-    /\b(includes|contains|indexOf|lastIndexOf|without|difference|intersection|union|xor|uniq|unique|pull|pullAll|eq)\)?\((?!["'`])/,
+    new RegExp(SEARCH_NAMES + /(\)?\((?!["'`])|(?<=By)\()/.source),
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -33,9 +35,19 @@ export type Comparison = { readonly operands: readonly AnyNode[] } & (
       readonly kind: "search";
       readonly node: CallExpression;
       readonly callee: MemberExpression;
-      readonly adds: boolean;
+      readonly method: string;
     }
 );
+
+export interface PackageSearch {
+  readonly call: CallExpression;
+  /** What its callee starts at. */
+  readonly root: AnyNode;
+  /** Whether it is a method of what may be a package's wrapper around a list. */
+  readonly isOfWrapper: boolean;
+  /** Whether its last argument gives what it compares of each member, as in `uniqBy`. */
+  readonly takesKey: boolean;
+}
 
 /** Calls whose result is a new object, whatever they are given. */
 const MAKES_NEW_OBJECT =
@@ -68,20 +80,33 @@ export function comparisonAt(tree: Tree, node: AnyNode): Comparison | undefined 
     return compares ? { kind: "objectIs", node, operands: node.arguments } : undefined;
   }
   const method = keyName(callee.property, callee.computed) ?? "";
-  const adds = ADD_METHODS.test(method);
-  return (adds || SEARCH_METHODS.test(method)) && mayBeCopy(first)
-    ? { kind: "search", node, callee, adds, operands: [callee.object, first] }
+  return (ADD_METHODS.test(method) || SEARCH_METHODS.test(method)) && mayBeCopy(first)
+    ? { kind: "search", node, callee, method, operands: [callee.object, first] }
     : undefined;
 }
 
-/** For a call such as `_.without(list, x)` or `uniq(list)`: the outer variable that its callee starts at. */
-export function packageSearchAt(tree: Tree, node: AnyNode): AnyNode | undefined {
-  if (node.type !== "CallExpression") return undefined;
-  const callee = node.callee.type === "SequenceExpression" ? node.callee.expressions.at(-1)! : node.callee;
+/** A call such as `_.without(list, x)`, `uniq(list)` or `_(list).uniq()`. */
+export function packageSearchAt(tree: Tree, call: AnyNode): PackageSearch | undefined {
+  if (call.type !== "CallExpression") return undefined;
+  const callee = call.callee.type === "SequenceExpression" ? call.callee.expressions.at(-1)! : call.callee;
   const [name] = PACKAGE_SEARCHES.exec(tree.textOf(callee)) ?? [];
-  const takesLists = name !== undefined && node.arguments.length >= (name.startsWith("uniq") ? 1 : 2);
+  if (!name) return undefined;
   const { root } = chainOf(callee);
-  return takesLists && tree.isFree(root) ? root : undefined;
+  const search = { call, root, takesKey: name.endsWith("By") };
+  const takesLists = call.arguments.length >= (name.startsWith("uniq") ? 1 : 2);
+  if (tree.isFree(root)) return takesLists ? { ...search, isOfWrapper: false } : undefined;
+  // The methods that arrays have too are hooked as theirs are.
+  const isOwnMethod = call.callee.type === "MemberExpression" && name !== "eq" && !SEARCH_METHODS.test(name);
+  return isOwnMethod && isMadeByOuterCall(tree, root) ? { ...search, isOfWrapper: true } : undefined;
+}
+
+/** Whether an expression is a chain of calls that starts at an outer variable, such as `_.chain(list).map(f)`. */
+function isMadeByOuterCall(tree: Tree, node: AnyNode): boolean {
+  let link = definitionOf(tree, node) ?? node;
+  if (link.type !== "CallExpression") return false;
+  while (link.type === "CallExpression" || link.type === "SequenceExpression")
+    link = chainOf(link.type === "CallExpression" ? link.callee : link.expressions.at(-1)!).root;
+  return tree.isFree(link);
 }
 
 /** Whether a method that compares or matches is passed on, bound, or called through `call`. */
@@ -122,9 +147,22 @@ function isShortcut(tree: Tree, node: BinaryExpression): boolean {
     const isInequality = test.type === "BinaryExpression" && test.operator.startsWith("!");
     return isNullCheck || (comparesByValue(test) && !isInequality);
   };
-  return isFirstOfEither
-    ? holdsForCopies(parent.right)
-    : descendants(tree.parentOf(parent)!).some(comparesByValue);
+  if (isFirstOfEither) return holdsForCopies(parent.right);
+  // Any other test of a field, such as `a.id > b.id` or `a.isOpen`, may turn a copy down.
+  const mayTurnDown = (field: AnyNode): boolean => {
+    const use = tree.parentOf(field)!;
+    const isField = field.type === "MemberExpression" && [a, b].includes(tree.textOf(field.object));
+    if (!isField || tree.textOf(field).endsWith(".length") || use.type === "CallExpression") return false;
+    if (use.type !== "BinaryExpression") return /^(Logical|If|Return)/.test(use.type);
+    const [, statement] = [...tree.ancestorsOf(use)].find(([, each]) => each.type.endsWith("Statement"))!;
+    const isBranch = statement.type === "IfStatement";
+    const isGuard = isBranch && /^\{?return(false|!1)/.test(tree.textOf(statement.consequent));
+    if (isBranch && !isGuard && use.right.type === "Literal") return false;
+    const pairsFields = areSameMember([use.left, use.right]) || areSameMember([use.right, use.left]);
+    return !pairsFields || !(isGuard ? /^!=/ : /^==/).test(use.operator);
+  };
+  const rest = descendants(tree.parentOf(parent)!).filter(({ start }) => start >= parent.end);
+  return rest.some(comparesByValue) && !rest.some(mayTurnDown);
 }
 
 /** Whether an expression gives a primitive, or an object that it makes. */

@@ -1,6 +1,6 @@
 // This file merges the partitions' results, with the user's function as it was when the action was called.
 import { bindToCaller } from "../../closure";
-import { ANY_CAPTURED, ANY_RECORD, takeCensus } from "../../closure/census";
+import { ANY_CAPTURED, ANY_RECORD, takeCensus, UNEQUAL } from "../../closure/census";
 import type { Snapshot } from "../../closure/contract";
 import { BroadcastHandle } from "../../shared/broadcast";
 import { StagelightError } from "../../support/errors";
@@ -60,9 +60,9 @@ export class FinalMerge<T> {
     // The values are copies, and only a worker notices that one is compared with another or with its original.
     if (this.snapshot.mayCompare) {
       const { copies } = this.holdingsOfResults(maker);
-      const anyShape = copies.has(ANY_RECORD) || copies.has(ANY_CAPTURED);
-      if ([...takeCensus(values).shapes.values()].some((shape) => anyShape || copies.has(shape)))
-        return false;
+      const anyShape = [ANY_RECORD, ANY_CAPTURED, UNEQUAL].some((kind) => copies.has(kind));
+      const { shapes, isComplete } = takeCensus(copies.size > 0 ? values : []);
+      if (!isComplete || [...shapes.values()].some((shape) => anyShape || copies.has(shape))) return false;
     }
     return isUnchanged(this.snapshot, this.capture);
   }

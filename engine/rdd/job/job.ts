@@ -134,7 +134,8 @@ export class Job {
     // Check the input files once more, since a task notices a change only while it has the file open.
     assertUnchanged(this.driver.backend.fileSystem, [...this.inputs.values()]);
     const values = this.driver.codec.decodeAll(partitions.flatMap((partition) => results.get(partition)!));
-    if (!action.helper && !values.every(isPrimitive)) noteReturned(target);
+    const reachesProgram = !action.helper || action.helper === "merging";
+    if (reachesProgram && !values.every(isPrimitive)) noteReturned(target, values);
     return values as Result[];
   }
 

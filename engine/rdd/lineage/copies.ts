@@ -1,21 +1,28 @@
 // This file works out which objects each callback of a lineage may meet copies of. An object gets into records from
-// `parallelize` or from a callback that captured it, and is copied by a shuffle, a join, the cache or an action.
+// `parallelize` or from a callback, and is copied by a shuffle, a join, the cache or an action.
 import {
   ANY_CAPTURED,
   ANY_RECORD,
   combined,
-  latestNumber,
-  listedAfter,
+  isEmpty,
   NO_OBJECTS,
   OTHER_SNAPSHOTS,
-  sharedBy,
+  takeCensus,
+  UNEQUAL,
+  unequalTo,
   type Census,
   type Copies,
 } from "../../closure/census";
 import type { Snapshot } from "../../closure/contract";
 import { operatorNamed } from "../../plan/operators";
+import type { Callback } from "../../plan/traits";
+import { argumentUse } from "../../usage/argument-use";
+import { mayRepeatObjects } from "../../usage/repeats";
 import type { Driver } from "../driver";
 import { lineageOf, type RddNode } from "./node";
+
+/** Every action pays for this list, so it is shorter than the others. */
+const MAX_LISTED_RESULTS = 1000;
 
 /** What the records of an RDD may hold. */
 export interface Holdings {
@@ -24,13 +31,19 @@ export interface Holdings {
   /** The objects that callbacks have captured. */
   readonly captured: Census;
   readonly copies: Copies;
+  /** Set if a callback may have changed the records: what they held copies of by then. */
+  readonly changed?: Copies;
+  /** Whether a record may hold one object twice. A copy of the record does so too. */
+  readonly repeatsInRecord?: boolean;
+  /** Whether two records may hold one object, of which their copies would have one each. */
+  readonly repeatsAcrossRecords?: boolean;
   readonly sources: ReadonlySet<RecordSource>;
 }
 
 /** Stands for the RDD in which some records began. */
 interface RecordSource {
-  /** The censuses' latest number when an action first gave the driver objects that came from it. */
-  returnedAt?: number;
+  /** What actions have given the driver from it. */
+  returned: Census;
 }
 
 const NOTHING: Holdings = { given: NO_OBJECTS, captured: NO_OBJECTS, copies: new Set(), sources: new Set() };
@@ -39,7 +52,8 @@ const NOTHING: Holdings = { given: NO_OBJECTS, captured: NO_OBJECTS, copies: new
 const settled = new WeakMap<RddNode, Holdings>();
 
 export function noteGiven(source: RddNode, given: Census): void {
-  settled.set(source, { ...NOTHING, given, copies: given.repeated, sources: new Set([{}]) });
+  const copies = given.isComplete ? given.repeated : new Set([...given.repeated, ANY_RECORD]);
+  settled.set(source, { ...ofNewSource(), given, copies });
 }
 
 /** For a source whose records are the results of another job. */
@@ -47,9 +61,12 @@ export function noteResults(source: RddNode, holdings: Holdings): void {
   settled.set(source, holdings);
 }
 
-/** From now on, a callback may capture copies of the RDD's records. */
-export function noteReturned(rdd: RddNode): void {
-  for (const source of new LineageHoldings().of(rdd).sources) source.returnedAt ??= latestNumber();
+/** From now on, a callback may capture these copies of the RDD's records. */
+export function noteReturned(rdd: RddNode, values: readonly unknown[]): void {
+  const results = takeCensus(values, MAX_LISTED_RESULTS);
+  if (isEmpty(results)) return;
+  for (const source of new LineageHoldings().of(rdd).sources)
+    source.returned = combined(source.returned, results);
 }
 
 /** The holdings of an RDD, and of its ancestors in the same stage. */
@@ -60,14 +77,11 @@ export class LineageHoldings {
   of(rdd: RddNode): Holdings {
     const isOpen = (node: RddNode): boolean => !settled.has(node) && !this.#known.has(node);
     for (const node of isOpen(rdd) ? lineageOf(rdd, isOpen) : []) {
-      const source = { ...NOTHING, sources: new Set([{}]) };
-      const inputs = node.parents.map((parent) => this.#leaving(parent));
-      const input = inputs.length > 0 ? inputs.reduce(merged) : source;
-      const own = withCallback(node.driver, input, node.snapshot);
-      // What a filter has captured does not get into the records.
-      const output = node.op === "filter" ? { ...own, captured: input.captured } : own;
-      const keepsObjects = operatorNamed(node.op)?.copies === false && !node.checkpoint;
-      if (keepsObjects) this.#known.set(node, output);
+      const operator = operatorNamed(node.op);
+      // A reducer's arguments are copies of their own, whatever it does to them.
+      const callback = operator?.parameters.includes("merge") ? undefined : operator?.callback;
+      const output = afterCallback(node, callback ?? undefined, this.#entering(node));
+      if (operator?.copies === false && !node.checkpoint) this.#known.set(node, output);
       else settled.set(node, copied(output));
     }
     return settled.get(rdd) ?? this.#known.get(rdd)!;
@@ -76,10 +90,26 @@ export class LineageHoldings {
   /** What the function of an action may meet. All but `foreach` copy the records that they keep. */
   inAction(rdd: RddNode, action: string, snapshot: Snapshot | undefined): Holdings {
     const input = this.#leaving(rdd);
-    if (action.startsWith("foreach")) return withCallback(rdd.driver, input, snapshot);
+    if (action.startsWith("foreach"))
+      return withCaptures(rdd.driver, withChanges(input, snapshot, 1), snapshot);
     // A zero value is copied, with the numbers of its markers.
     const zeros = action === "aggregate" && snapshot?.mayCompare ? [OTHER_SNAPSHOTS] : [];
-    return withCopies(withCallback(rdd.driver, copied(input), snapshot), zeros);
+    return withCopies(withCaptures(rdd.driver, copied(input), snapshot), zeros);
+  }
+
+  /** Where two inputs have a source in common, as in a self-join, a record may meet a copy of itself. */
+  #entering(node: RddNode): Holdings {
+    const inputs = node.parents.map((parent) => this.#leaving(parent));
+    if (inputs.length === 0) return ofNewSource();
+    const all = inputs.reduce(merged);
+    if (all.sources.size === inputs.reduce((sum, { sources }) => sum + sources.size, 0)) return all;
+    // A task of a plain union reads only one of the inputs.
+    if (node.plan.flows.some((flow) => flow !== "union")) return withCopies(all, [ANY_RECORD]);
+    return {
+      ...all,
+      copies: new Set(inputs.flatMap(({ copies }) => [...copies])),
+      repeatsAcrossRecords: true,
+    };
   }
 
   /** As the next operator gets them. */
@@ -88,24 +118,75 @@ export class LineageHoldings {
   }
 }
 
-/** The holdings once a callback has had the records. */
-function withCallback(driver: Driver, input: Holdings, snapshot: Snapshot | undefined): Holdings {
+export function copied(holdings: Holdings): Holdings {
+  const { shapes, isComplete, growsOnWorker } = holdings.captured;
+  return withCopies(holdings, [
+    ...shapes.values(),
+    ...(isComplete && !growsOnWorker ? [] : [ANY_CAPTURED, ANY_RECORD]),
+    ...(holdings.repeatsAcrossRecords ? [ANY_RECORD] : []),
+  ]);
+}
+
+function ofNewSource(): Holdings {
+  return { ...NOTHING, sources: new Set([{ returned: NO_OBJECTS }]) };
+}
+
+function afterCallback(
+  { driver, snapshot }: RddNode,
+  callback: Callback | undefined,
+  input: Holdings,
+): Holdings {
+  if (!callback) return withCaptures(driver, input, snapshot);
+  const own = withCaptures(driver, withChanges(input, snapshot, callback.arity), snapshot);
+  // What a predicate has captured or made does not get into the records.
+  if (callback.returns === "verdict") return { ...own, captured: input.captured };
+  if (own.repeatsAcrossRecords) return own;
+  const [fn] = snapshot!.functions;
+  const repeatsInRecord = own.repeatsInRecord === true || !fn || mayRepeatObjects(fn);
+  const splits = callback.returns === "records" || callback.returns === "values";
+  return { ...own, repeatsInRecord, repeatsAcrossRecords: splits && repeatsInRecord };
+}
+
+function withChanges(input: Holdings, snapshot: Snapshot | undefined, arity: number): Holdings {
+  if (input.changed === input.copies) return input;
+  const fn = snapshot?.functions[0];
+  if (fn && ![0, 1].slice(0, arity).some((index) => argumentUse(fn, index).changes)) return input;
+  // The copies of one object may have got another shape.
+  const reshaped = withCopies(input, input.given.repeated.size > 0 ? [ANY_RECORD] : []);
+  return { ...reshaped, changed: reshaped.copies };
+}
+
+function withCaptures(driver: Driver, input: Holdings, snapshot: Snapshot | undefined): Holdings {
   const snapshots = new Set(snapshot ? [snapshot] : []);
   for (const each of snapshots)
     for (const broadcast of driver.shared.broadcastsIn(each)) snapshots.add(broadcast.snapshot);
-  const returnedAt = [...input.sources].reduce(
-    (first, each) => Math.min(first, each.returnedAt ?? first),
-    Infinity,
-  );
-  return [...snapshots].reduce((holdings, { objects }) => {
-    const possibleResults = returnedAt === Infinity ? [] : listedAfter(returnedAt, objects);
-    return merged(holdings, { ...NOTHING, captured: objects, copies: new Set(possibleResults) });
-  }, input);
+  const captured = [...snapshots].map(({ objects }) => objects).reduce(combined, NO_OBJECTS);
+  if (isEmpty(captured)) return input;
+
+  const { given, changed, sources } = input;
+  const results = [...sources].map(({ returned }) => returned);
+  // The driver may have changed one of its own objects since it was copied, so these need no callback to differ.
+  const unequal = [given, ...results].flatMap((originals) => unequalAmong(captured, originals, !!changed));
+  if (changed) {
+    const shapes = new Map([...input.captured.shapes].filter(([, shape]) => changed.has(shape)));
+    unequal.push(...unequalAmong(captured, { ...input.captured, shapes }, true));
+  }
+  const copies = new Set([
+    ...results.flatMap((returned) => sharedBy(returned, captured)),
+    ...(unequal.length > 0 ? [UNEQUAL, ...unequal] : []),
+  ]);
+  return merged(input, { ...NOTHING, captured, copies });
 }
 
-export function copied(holdings: Holdings): Holdings {
-  const { shapes, isComplete } = holdings.captured;
-  return withCopies(holdings, [...shapes.values(), ...(isComplete ? [] : [ANY_CAPTURED])]);
+/** The entries for the captured objects that are among `originals`. Where a list is cut short, it goes by shape. */
+function unequalAmong(captured: Census, originals: Census, isChanged: boolean): string[] {
+  const shared = [...captured.shapes].filter(([token]) => originals.shapes.has(token));
+  const goesByShape = isChanged && !(captured.isComplete && originals.isComplete);
+  const shapes = new Set(goesByShape ? originals.shapes.values() : []);
+  return [
+    ...shared.flatMap(([{ marker }, shape]) => [unequalTo(shape, marker), unequalTo(shape, undefined)]),
+    ...Array.from(shapes, (shape) => unequalTo(shape, "any")),
+  ];
 }
 
 function withCopies(holdings: Holdings, more: readonly string[]): Holdings {
@@ -113,16 +194,30 @@ function withCopies(holdings: Holdings, more: readonly string[]): Holdings {
   return isKnown ? holdings : { ...holdings, copies: new Set([...holdings.copies, ...more]) };
 }
 
-/** Where two RDDs have a source in common, as in a self-join, a record may meet a copy of itself. */
 function merged(a: Holdings, b: Holdings): Holdings {
-  const sources = b.sources.size > 0 ? new Set([...a.sources, ...b.sources]) : a.sources;
-  const [given, captured] = [combined(a.given, b.given), combined(a.captured, b.captured)];
-  return withCopies({ copies: a.copies, given, captured, sources }, [
+  const shareMemo = a.captured.growsOnWorker === true && b.captured.growsOnWorker === true;
+  const both: Holdings = {
+    given: combined(a.given, b.given),
+    captured: combined(a.captured, b.captured),
+    copies: a.copies,
+    changed: a.changed && b.changed ? new Set([...a.changed, ...b.changed]) : (a.changed ?? b.changed),
+    repeatsInRecord: a.repeatsInRecord === true || b.repeatsInRecord === true,
+    repeatsAcrossRecords: a.repeatsAcrossRecords === true || b.repeatsAcrossRecords === true,
+    sources: b.sources.size > 0 ? new Set([...a.sources, ...b.sources]) : a.sources,
+  };
+  return withCopies(both, [
     ...b.copies,
     ...sharedBy(a.given, b.given),
     ...sharedBy(a.given, b.captured),
     ...sharedBy(a.captured, b.given),
-    ...(sharedBy(a.captured, b.captured).length > 0 ? [OTHER_SNAPSHOTS] : []),
-    ...(sources.size < a.sources.size + b.sources.size ? [ANY_RECORD] : []),
+    ...(shareMemo || sharedBy(a.captured, b.captured).length > 0 ? [OTHER_SNAPSHOTS] : []),
   ]);
+}
+
+/** The shapes of the objects that may be in both. */
+function sharedBy(a: Census, b: Census): string[] {
+  const listsNothing = ({ shapes }: Census): boolean => shapes.size === 0;
+  if (listsNothing(a) || listsNothing(b)) return [];
+  const shared = [...b.shapes].filter(([token]) => a.shapes.has(token)).map(([, shape]) => shape);
+  return a.isComplete && b.isComplete ? shared : [...shared, ANY_CAPTURED];
 }

@@ -7,7 +7,7 @@ import fc from "fast-check";
 import _ from "lodash";
 import { perWorker } from "stagelight";
 import { describe, expect, it } from "vitest";
-import { errorOf, ownContext, sharedContext, temporaryFolder } from "../rdd/support";
+import { errorOf, sharedContext, temporaryFolder } from "../rdd/support";
 
 const sc = sharedContext();
 
@@ -470,8 +470,6 @@ describe("a comparison by identity", () => {
   });
 
   it("tells equal objects apart where none can be a copy", async () => {
-    // The shared context has met classes with memos, and a memo may hand any object to a record.
-    const sc = ownContext();
     const EMPTY = [];
     const isUnset = (row) => (row.tags ?? EMPTY) === EMPTY;
     const rows = sc.parallelize([{ tags: [] }, { tags: [] }, {}], 2);

@@ -2,6 +2,7 @@
 // carries the state of every class that its code may call on: by name, or through an instance among the records.
 import { NOT_COMPARED, type ClassBinding, type Property } from "../../graph";
 import { ANY_MEMBER, type Part } from "../../syntax/function";
+import { fillsMemo } from "../../monitor/monitor";
 import { addedKeys, isNative, ownValue, prototypeOf, remember, sourceOf } from "../../values";
 import type { ClassCode, NumberedClass } from "../classes";
 import { inspect } from "../../inspector";
@@ -40,6 +41,7 @@ export class ClassState {
     const { used, constructed } = this.#conditionsOf(entry);
     route.reached.whenMet(() => {
       used.meet();
+      this.#noteMemo(entry);
       if (part) constructed.meet();
     });
     if (part) this.walk.mention([part]);
@@ -60,6 +62,7 @@ export class ClassState {
       for (const part of entry.code?.syntax.parts ?? []) {
         this.#whenNamed(part.name).whenMet(() => {
           reach.mentioned.add(part.mentions);
+          if (entry.isOfRecords) this.#noteMemo(entry);
           if (entry.code!.variables.some((name) => part.variables.has(name))) copy();
         });
       }
@@ -74,6 +77,10 @@ export class ClassState {
     const hasAny = this.#unused.size > 0;
     for (const copy of this.#unused) copy();
     return hasAny;
+  }
+
+  #noteMemo({ code }: NumberedClass): void {
+    if (code) this.walk.usesMemoOfClass ||= fillsMemo(sourceOf(code.fn));
   }
 
   #whenNamed(member: Key | undefined): Condition {

@@ -1,13 +1,13 @@
 // This file numbers the small objects that a variable holds. Any of them may be a marker that a later callback looks
 // for, as in `row.state === States.OPEN`, and the number tells a worker that two copies stand for one object.
 import { types } from "node:util";
-import { ownValue, remember } from "../../values";
+import { tokenOf } from "../../census";
+import { ownValue } from "../../values";
 import { travelOf } from "../built-ins";
 
 /** The most members of a marker, and the most markers that are looked for in one value. */
 const MAX_MEMBERS = 32;
 
-const ids = new WeakMap<object, number>();
 let lastId = 0;
 
 export function markersIn(value: unknown): { path: readonly string[]; id: number }[] {
@@ -18,7 +18,7 @@ export function markersIn(value: unknown): { path: readonly string[]; id: number
       if (mayBeMarker(member) && !paths.has(member)) paths.set(member, [...path, key]);
     }
   }
-  return Array.from(paths, ([marker, path]) => ({ path, id: remember(ids, marker, () => ++lastId) }));
+  return Array.from(paths, ([marker, path]) => ({ path, id: (tokenOf(marker).marker ??= ++lastId) }));
 }
 
 function mayBeMarker(value: unknown): value is object {
