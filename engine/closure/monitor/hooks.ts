@@ -136,7 +136,7 @@ export class Hooks {
     if (isOfPackage && typeof fn === "function" && !isNative(fn))
       identity.assertIndifferent(
         compared(args),
-        takesKey ? undefined : (given) => Reflect.apply(fn, self, given),
+        takesKey ? undefined : (given): unknown => Reflect.apply(fn, self, given),
       );
     return args;
   }

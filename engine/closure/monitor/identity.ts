@@ -188,7 +188,12 @@ export class IdentityCheck {
   }
 
   /** The members that an object may be a copy or the original of. Those that are members no more are forgotten. */
-  #lookAlikes(index: Index, object: object, isAdded: boolean, isMember = (_: object) => true): object[] {
+  #lookAlikes(
+    index: Index,
+    object: object,
+    isAdded: boolean,
+    isMember: (member: object) => boolean = () => true,
+  ): object[] {
     const [hash, side] = [hashOfContents(object, HASHED_PARTS), this.#sideOf(object)];
     const equal = index.get(hash)?.filter((member) => member !== object && isMember(member)) ?? [];
     if (equal.length >= MAX_MEMBERS_WITH_ONE_HASH) this.#refuse();

@@ -20,7 +20,10 @@ export function keysOfMembers(args: readonly unknown[]): unknown[] {
   const by = args.find((each) => typeof each === "function" || typeof each === "string");
   const keys: unknown[] = [];
   for (const member of args.filter(Array.isArray).flat()) {
-    const key: unknown = typeof by === "function" ? by(member) : follow(member, by?.split(".") ?? []);
+    const key: unknown =
+      typeof by === "function"
+        ? Reflect.apply(by, undefined, [member])
+        : follow(member, by?.split(".") ?? []);
     if (key && !isObject(key) && !keys.some(isObject)) return [];
     keys.push(key);
   }
