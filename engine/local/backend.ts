@@ -53,6 +53,7 @@ export class LocalBackend implements Backend {
           this.scheduler.workersChanged();
         },
         checkPostponed: (check) => this.postponedChecks.add(check),
+        redo: (tasks) => this.scheduler.redo(tasks),
       },
     );
     const assistants = new Assistants(this.threads, new Codec(classes));

@@ -96,7 +96,7 @@ export type FromWorker =
     }
   | { readonly type: "wantsAssistants"; readonly count: number }
   | { readonly type: "checked"; readonly failure: TaskFailure | undefined }
-  | { readonly type: "dying"; readonly death: Death }
+  | { readonly type: "dying"; readonly death: Death; readonly lostWrite: TaskFailure | undefined }
   | ({ readonly type: "print" } & Printed)
   | { readonly type: "process"; readonly pid: number; readonly isRunning: boolean }
   /** The answer to `end` and to `closeValues`. */

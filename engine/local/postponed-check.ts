@@ -6,6 +6,8 @@ import type { TaskFailure } from "../task/program";
 /** A thread's postponed check that its tasks of one program have left the captured values as they were. */
 export class PostponedCheck {
   readonly failure: Promise<TaskFailure | undefined>;
+  /** The tasks whose results stand or fall with it. */
+  readonly tasks: number[] = [];
   settle!: (failure?: TaskFailure) => void;
 
   constructor(readonly program: number) {

@@ -33,6 +33,8 @@ interface ActiveJob {
   readonly job: BackendJob;
   readonly plan: JobPlan;
   readonly tasks: Set<number>;
+  /** What each task that has succeeded has done. */
+  readonly finished: Map<number, { stage: ActiveStage; partition: number; written: BlockEntry[] }>;
   /** What its finished results were made from. */
   readonly versions: Set<DataVersion>;
   /** How often each block has turned out to be lost or damaged. */
@@ -51,6 +53,8 @@ interface LaunchedTask {
   readonly partition: number;
   readonly attempt: TaskAttempt;
   readonly observer: TaskObserver;
+  /** Set if a part of it that one thread has finished is not to be used. */
+  isTakenBack?: true;
 }
 
 export class Scheduler {
@@ -91,6 +95,7 @@ export class Scheduler {
         versions,
         settle,
         tasks: new Set(),
+        finished: new Map(),
         losses: new Map(),
         splitsRead: [],
         lastServed: 0,
@@ -106,6 +111,22 @@ export class Scheduler {
   /** Ends that come twice, or for a task that is unknown, are ignored. */
   taskEnded(id: number, end: TaskEnd): void {
     this.handle(() => this.ended(id, end));
+  }
+
+  /** Takes back what some tasks of one job have done, so that they run again. False if that job is over. */
+  redo(tasks: readonly number[]): boolean {
+    const running = tasks.flatMap((id) => this.tasks.get(id) ?? []);
+    for (const task of running) task.isTakenBack = true;
+    const active = [...this.jobs].find(({ finished }) => tasks.some((id) => finished.has(id)));
+    if (!active) return running.length > 0;
+    this.handle(() => {
+      for (const { stage, partition, written } of tasks.flatMap((id) => active.finished.get(id) ?? [])) {
+        stage.remaining.add(partition);
+        for (const entry of written) this.store.drop(entry);
+      }
+      this.replan(this.jobs);
+    });
+    return true;
   }
 
   /** To be called when a worker has become free or wanted, other than by the end of a task. */
@@ -131,15 +152,17 @@ export class Scheduler {
     }
   }
 
-  private ended(id: number, end: TaskEnd): void {
+  private ended(id: number, reported: TaskEnd): void {
     const task = this.tasks.get(id);
     if (!task) return;
+    const end: TaskEnd = task.isTakenBack && reported.type === "succeeded" ? { type: "stopped" } : reported;
     const { active, stage, partition } = task;
     this.tasks.delete(id);
     active.tasks.delete(id);
     stage.running.delete(partition);
     task.attempt.release();
     if (end.type !== "succeeded" || active.failure) this.store.freeAllOf(id);
+    else active.finished.set(id, { stage, partition, written: task.attempt.written });
 
     this.guarded(active, () => {
       if (active.failure || end.type === "stopped") task.observer.failed();

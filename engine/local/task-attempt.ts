@@ -99,7 +99,7 @@ export class TaskAttempt {
     }
   }
 
-  private get written(): BlockEntry[] {
+  get written(): BlockEntry[] {
     return [...this.cacheEntries.values(), ...(this.shuffleEntry ? [this.shuffleEntry] : [])];
   }
 }

@@ -11,7 +11,9 @@ import { ThreadHost } from "./thread-host";
 import { followTimeZone } from "./time-zone";
 
 export function serveTasks(afterTask: () => void): void {
-  const worker = new TaskWorker((death) => send({ type: "dying", death }));
+  const worker: TaskWorker = new TaskWorker((death) =>
+    send({ type: "dying", death, lostWrite: worker.runner.runPostponedCheck() }),
+  );
   parentPort!.once("message", (setup: WorkerSetup) => serve(parentPort!, worker, setup, afterTask));
 }
 

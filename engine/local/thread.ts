@@ -27,10 +27,15 @@ export interface ThreadListener {
   taskEnded(task: number, end: TaskEnd): void;
   wantsAssistants(task: number, count: number): void;
   checkPostponed(check: PostponedCheck): void;
+  /** The thread is gone before it has checked these tasks. False if it is too late to run them again. */
+  redo(tasks: readonly number[]): boolean;
 }
 
 /** A thread that is blocked in a system call cannot be ended; after this long, its task counts as stopped anyway. */
 const KILLING_MS = 500;
+
+const UNCHECKED =
+  "A worker was stopped before it had checked that this action's tasks left their captured values alone. Run the action again.";
 
 /** While it has no work it does not keep the process alive. */
 export class Thread {
@@ -137,6 +142,7 @@ export class Thread {
         return this.unrefIfIdle();
       case "dying":
         this.death = message.death;
+        for (const check of this.takeChecks()) check.settle(message.lostWrite);
         return;
       case "print":
         return print(message, this.setup.unprinted);
@@ -163,6 +169,7 @@ export class Thread {
     } else if (!this.postponedCheck) {
       this.listener.checkPostponed((this.postponedCheck = new PostponedCheck(this.task!.program)));
     }
+    this.postponedCheck?.tasks.push(this.task!.id);
     // What a failed attempt left running would add to the next one's accumulators, and repeat its side effects.
     if (end.type === "failed" && hasLeftovers) void this.stop(end);
     else this.finishTask(end);
@@ -171,11 +178,19 @@ export class Thread {
   private finishTask(end: TaskEnd): void {
     const { task } = this;
     this.task = undefined;
-    if (!this.isAlive)
-      for (const check of [...this.requestedChecks.splice(0), this.postponedCheck]) check?.settle();
+    for (const check of this.isAlive ? [] : this.takeChecks())
+      check.settle(
+        this.listener.redo(check.tasks) ? undefined : this.failureOf(new StagelightError(UNCHECKED)),
+      );
     this.unrefIfIdle();
     if (task) this.listener.taskEnded(task.id, end);
     if (!this.task) this.askForCheck();
+  }
+
+  private takeChecks(): PostponedCheck[] {
+    const checks = [...this.requestedChecks.splice(0), this.postponedCheck];
+    this.postponedCheck = undefined;
+    return checks.filter((check) => check !== undefined);
   }
 
   private askForCheck(): void {
@@ -209,7 +224,10 @@ export class Thread {
   private failureOfCrash(): TaskFailure {
     const { crash = new StagelightError("A worker thread exited.") } = this;
     const isOutOfMemory = (crash as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY";
-    const error = isOutOfMemory ? new StagelightError(outOfHeap(this.options.heapBytes)) : crash;
+    return this.failureOf(isOutOfMemory ? new StagelightError(outOfHeap(this.options.heapBytes)) : crash);
+  }
+
+  private failureOf(error: Error): TaskFailure {
     return {
       error: describeError(error, this.options.classes),
       isPermanent: false,

@@ -47,6 +47,16 @@ describe("stages", () => {
     expect(rig.finish()).toEqual(["b0", "b1", "c1"]);
   });
 
+  test("run again the tasks that are taken back, while their job lasts", async () => {
+    rig = new Rig({ threads: 1 });
+    const run = rig.submit(chain().b);
+    for (const name of ["a0", "a1", "b0"]) rig.succeed(name);
+    expect(rig.scheduler.redo([2, 3, 4])).toBe(true);
+    expect(rig.finish().sort()).toEqual(["a1", "b0", "b1", "b1"]);
+    expect(await run.outcome).toBe("done");
+    expect(rig.scheduler.redo([1])).toBe(false);
+  });
+
   test("without partitions end at once", async () => {
     rig = new Rig();
     expect(await rig.submit(rdd("empty", 0)).outcome).toBe("done");
