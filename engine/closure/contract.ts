@@ -40,6 +40,8 @@ export interface Snapshot {
   readonly functions: readonly (SourceFunction | undefined)[];
   /** The driver's objects that it has copies of. The list is complete once it has been shipped. */
   readonly objects: Census;
+  /** Keeps alive what the driver knows about its memos. */
+  readonly memos: ReadonlySet<object>;
   /** False if none of its code compares two values that could be objects. */
   readonly mayCompare: boolean;
   /** Finishes what cannot be done synchronously. Every call gives the same result. */
@@ -81,14 +83,23 @@ export interface TaskTraits {
   readonly copies?: ReadonlyMap<Rebuilt, Copies>;
 }
 
-/** A value that a memo has computed, where only a run can show that it follows from the key. */
-export interface MemoEntry {
-  /** Tells the memo from all others, in the same way on every worker. */
-  readonly memo: string;
+/** What a task has computed for one of the driver's memos. */
+export interface MemoEntries {
+  readonly memo: number;
   readonly name: string;
-  readonly key: unknown;
-  readonly hash: number;
+  /** For each entry: two words for its key, one for its value, and one for all else that the value may follow from. */
+  readonly words: Int32Array;
+  /** The first entries' keys, for messages. */
+  readonly keys: string[];
 }
+
+export const ENTRY_WORDS = 4;
+
+/** The most entries of one memo that are compared. Their table takes 256 MB. */
+export const MAX_MEMO_ENTRIES = 12_000_000;
+
+/** The last word of an entry that may depend on more of its record than the key. All other last words are odd. */
+export const IN_DOUBT = 2;
 
 export type ReviveHandle = (handle: Handle) => unknown;
 
@@ -105,8 +116,8 @@ export interface Rebuilt {
   discardIfFilled(): boolean;
   /** Whether a memo in it may hold values that depend on which record came first. */
   readonly dependsOnOrder: boolean;
-  /** The entries that such memos have got since the last call. */
-  takeMemoEntries(): MemoEntry[];
+  /** The entries that its memos have got since the last call. */
+  takeMemoEntries(): MemoEntries[];
   /** False if the value is so large that `assertUnchanged` had better wait for some more tasks. */
   readonly isCheckDue: boolean;
   /** Throws a `PermanentError` if any task so far has changed what was captured. */

@@ -13,11 +13,22 @@ export interface Graph {
   readonly bindings: ClassBinding[];
   /** The small objects that variables hold or lead to, numbered by the driver, so that their copies compare as one. */
   readonly markers: { readonly link: Link; readonly path: readonly string[]; readonly id: number }[];
+  /** The objects that its code may use as memos. */
+  readonly memos: { readonly link: Link; readonly path: readonly string[]; readonly memo: MemoIdentity }[];
   readonly patches: Patch[];
   /** Only in a graph that lies inside no other. It covers those inside it too. */
   setUp?: SetUp;
   /** Only in the snapshot of a class. */
   definition?: ClassDefinition;
+}
+
+/** One memo of the driver's, until the driver empties it. */
+export interface MemoIdentity {
+  readonly id: number;
+  /** False where the driver could empty it unnoticed, as it can a plain object. */
+  readonly isClearHeard: boolean;
+  /** How often the driver has deleted each key. */
+  readonly deletions: Map<unknown, number>;
 }
 
 /** A primitive stands for itself; anything else is the place of a node. */
@@ -69,6 +80,7 @@ export interface RemadeNode {
   readonly path: readonly string[];
   /** Whether it is declared below the recipe that refers to it, and so is made after that. */
   readonly isForward: boolean;
+  readonly memo?: MemoIdentity;
   /** The state of the driver's value, if the driver can see it, and what to say if a worker's differs. */
   readonly check?: Reading & { readonly name: string; readonly subject: string; readonly advice: string };
 }

@@ -5,4 +5,5 @@ export { intoProgramsRealm, isSandboxed } from "./realm";
 export { describeError, reviveError, type PortableError } from "./trace/portable-error";
 export { bindToCaller, captureSite, captureSiteOfNew } from "./trace/site";
 export { createRebuilder } from "./worker/rebuilder";
-export { MemoAgreement } from "./monitor/monitor";
+export { memoNumbered } from "./driver/memos";
+export { flawedMemoMessage, largeMemoMessage } from "./syntax/write-messages";

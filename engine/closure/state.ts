@@ -9,6 +9,7 @@ import {
   follow,
   isObject,
   memoised,
+  ownKeysOf,
   prototypeOf,
   sourceOf,
   type AnyFunction,
@@ -99,7 +100,7 @@ export function keysOf(object: object): Map<string, string | symbol> {
     typeof object === "function"
       ? !Object.prototype.propertyIsEnumerable.call(object, key) || key === "prototype"
       : isBusy && (typeof key === "symbol" || key.startsWith("_"));
-  return new Map(Reflect.ownKeys(object).flatMap((key) => (isIgnored(key) ? [] : [[String(key), key]])));
+  return new Map(ownKeysOf(object).flatMap((key) => (isIgnored(key) ? [] : [[String(key), key]])));
 }
 
 /** The scopes of a function, the innermost first, or the #private fields of an instance as one scope. */

@@ -72,7 +72,7 @@ const FUNCTION_FIXTURES = new Set<PropertyKey>(["length", "name", "prototype", "
 
 /** The properties that someone put on a function. */
 export function addedKeys(fn: AnyFunction): (string | symbol)[] {
-  return Reflect.ownKeys(fn).filter(
+  return ownKeysOf(fn).filter(
     (key) => !FUNCTION_FIXTURES.has(key) || Object.prototype.propertyIsEnumerable.call(fn, key),
   );
 }
@@ -111,3 +111,22 @@ export function findProperty(object: object, key: PropertyKey): PropertyDescript
   const owner = prototypeChain(object).find((link) => Object.hasOwn(link, key));
   return owner && Object.getOwnPropertyDescriptor(owner, key);
 }
+
+/** Whether an object has the methods of a `Map`, as the caches of packages do. */
+export function isCache(value: unknown): value is object {
+  const methods = ["get", "set", "has", "clear"];
+  return isObject(value) && methods.every((name) => typeof findProperty(value, name)?.value === "function");
+}
+
+/** The methods that the driver has put on the program's memos. They are no part of a copy. */
+export const listeners = new WeakSet<object>();
+
+/** An object's own keys, without those of listeners. */
+export function ownKeysOf(object: object): (string | symbol)[] {
+  const isListener = (key: string | symbol): boolean =>
+    (key === "clear" || key === "delete") && listeners.has(ownValue(object, key) as object);
+  return Reflect.ownKeys(object).filter((key) => !isListener(key));
+}
+
+/** For each stand-in through which a worker watches a function, that function. */
+export const originals = new WeakMap<object, object>();

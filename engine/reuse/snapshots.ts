@@ -77,11 +77,13 @@ class Normaliser {
   }
 
   private normalise(graph: Graph): void {
-    const { nodes, markers, patches, bindings, setUp, definition } = graph;
+    const { nodes, markers, memos, patches, bindings, setUp, definition } = graph;
     for (const [at, node] of nodes.entries())
       if (node.kind === "export") this.addExport(node.address, graph, at);
     for (const node of nodes) this.normaliseNode(node);
     for (const marker of markers) this.takeNumber("marker", marker);
+    // Which memo an object is matters only to the comparison of what workers compute.
+    memos.length = 0;
     for (const each of [...patches, ...bindings]) (each as Writable<typeof each>).digest = "";
     if (definition?.imported)
       this.classAddress = JSON.stringify(

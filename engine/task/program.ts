@@ -1,7 +1,7 @@
 // These types say what the driver tells a worker to do, and what it hears back. All of it survives `v8.serialize`.
 import type { PortableError } from "../closure";
 import type { Copies } from "../closure/census";
-import type { MemoEntry } from "../closure/contract";
+import type { MemoEntries } from "../closure/contract";
 import type { Split } from "../formats/contract";
 import type { TaskMetrics } from "../plan/events";
 import type { Flow } from "../plan/graph";
@@ -147,7 +147,7 @@ export interface TaskReport {
   readonly metrics: TaskMetrics;
   /** Batches of `Tally` records. */
   readonly tallies: readonly Uint8Array[];
-  readonly memoEntries?: readonly MemoEntry[];
+  readonly memoEntries?: readonly MemoEntries[];
   /** Roughly the heap that the action's result will take on the driver. */
   readonly resultSize: number;
 }

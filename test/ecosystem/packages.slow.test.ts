@@ -64,3 +64,20 @@ test("winston with a file is refused", () => {
 test.each(["pino", "winston"])("what %s logged on the driver is not logged again", (name) => {
   expect(printed.split(`${name} starts`)).toHaveLength(2);
 });
+
+test.each([
+  "lodash",
+  "underscore",
+  "ramda",
+  "memoize",
+  "memoizee",
+  "micro-memoize",
+  "fast-memoize",
+  "lru-cache",
+])("a memo of %s answers as on an array, until a key gets a second value", (name) => {
+  expect(results.memos[name]).toEqual({
+    first: ["ANN", "ANN"],
+    same: ["ANN", "CY"],
+    other: expect.stringContaining("two values for the key `a`"),
+  });
+});

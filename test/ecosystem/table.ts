@@ -4,15 +4,17 @@ import connections from "./packages/connections";
 import datesAndDecimals from "./packages/dates-and-decimals";
 import generators, { seededByRecord } from "./packages/generators";
 import loggingAndUtilities from "./packages/logging-and-utilities";
+import memos from "./packages/memos";
 import textAndHtml from "./packages/text-and-html";
 import validation from "./packages/validation";
 
 const inputs = [0, 1, 2];
-const numbers = new Context({ master: "local[1]" }).parallelize(inputs, 2);
+const sc = new Context({ master: "local[1]" });
+const numbers = sc.parallelize(inputs, 2);
 
-async function onWorker(callback) {
+async function onWorker(callback, rdd = numbers) {
   try {
-    return await numbers.map(callback).collect();
+    return await rdd.map(callback).collect();
   } catch (error) {
     return error.message;
   }
@@ -28,4 +30,11 @@ for (const [name, callback] of Object.entries(callbacks)) {
 }
 for (const [name, callback] of Object.entries({ ...connections, ...generators }))
   results[name] = await onWorker(callback);
+results.memos = {};
+for (const [name, memoised] of Object.entries(memos)) {
+  const ask = (...rows) => onWorker((row) => memoised(row), sc.parallelize(rows, 1));
+  const first = await ask({ team: "a", name: "Ann" }, { team: "a", name: "Bob" });
+  const same = await ask({ team: "a", name: "Ann" }, { team: "b", name: "Cy" });
+  results.memos[name] = { first, same, other: await ask({ team: "a", name: "Bob" }) };
+}
 console.log(`RESULTS ${JSON.stringify(results)}`);

@@ -440,3 +440,17 @@ describe("Spark's pages", () => {
     }
   });
 });
+
+test("a memo has one value for each key across stages and actions, until the driver clears it", async () => {
+  const names = new Map();
+  const label = (user) => user.name.toUpperCase();
+  const nameOf = (user) => {
+    if (!names.has(user.team)) names.set(user.team, label(user));
+    return names.get(user.team);
+  };
+  const named = (name) => sc.parallelize([{ team: "a", name }], 1).map(nameOf);
+  expect(await named("Ann").distinct().collect()).toEqual(["ANN"]);
+  await expect(named("Bob").collect()).rejects.toThrow("two values for the key `a`");
+  names.clear();
+  expect(await named("Bob").collect()).toEqual(["BOB"]);
+});

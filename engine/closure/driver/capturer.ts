@@ -87,7 +87,7 @@ class SnapshotTaker implements Capturer {
     const mayCompare = walk.graph.nodes.some(
       (node) => node.kind === "class" || (node.kind === "function" && MAY_COMPARE.test(node.code.expression)),
     );
-    const snapshot = this.#lazily(original, late, handles, modules, walk.census());
+    const snapshot = this.#lazily(original, late, handles, modules, walk.memos, walk.census());
     return Object.assign(snapshot, { functions: sourceFunctionsIn(walk.graph), mayCompare });
   }
 
@@ -97,6 +97,7 @@ class SnapshotTaker implements Capturer {
     late: (LateVariable & { isNeeded: boolean })[],
     handles: Travelling[],
     modules: string[],
+    memos: Set<object>,
     objects: Census,
   ): Omit<Snapshot, "functions" | "mayCompare"> {
     const finish = (): Shipped => {
@@ -110,6 +111,7 @@ class SnapshotTaker implements Capturer {
         const walk = this.#walkOrRefuse(value, route, isNeeded);
         handles.push(...walk.handles);
         modules.push(...walk.modules);
+        for (const memo of walk.memos) memos.add(memo);
         snapshot.objects = combined(snapshot.objects, walk.census());
         graphs.set(index, encode(walk.graph));
       });
@@ -117,7 +119,7 @@ class SnapshotTaker implements Capturer {
     };
     let shipped: Promise<Shipped> | undefined;
     const ship = (): Promise<Shipped> => (shipped ??= new Promise((resolve) => resolve(finish())));
-    const snapshot = { digest: original.digest, handles, modules, objects, ship };
+    const snapshot = { digest: original.digest, handles, modules, memos, objects, ship };
     return snapshot;
   }
 

@@ -10,6 +10,7 @@
 import type { Node } from "../graph";
 import { isObject, remember } from "../values";
 import { Copier } from "./copy/copier";
+import { numberCopiedMemos } from "./memos";
 import { StandIn } from "./remake/fragments";
 import { describeSetUp } from "./remake/packages";
 import { Recipes } from "./remake/recipes";
@@ -39,6 +40,7 @@ export class FourSteps implements Steps {
   finish(settle: () => boolean): void {
     const { walk } = this;
     this.copier.finish(settle);
+    if (walk.fillsMemo && !walk.options.isContentOnly) numberCopiedMemos(walk);
     const setsUpPackages = walk.packages.size > 0 && walk === walk.outermost && !walk.options.isContentOnly;
     if (setsUpPackages && settle()) walk.graph.setUp = describeSetUp(walk, this.#recipes);
   }

@@ -3,7 +3,15 @@
 import { takeCensus, type Census } from "../census";
 import type { Refusal, Travelling } from "../contract";
 import { digestOf } from "../digest";
-import { encode, type Address, type Graph, type Link, type Node, type Ref } from "../graph";
+import {
+  encode,
+  type Address,
+  type Graph,
+  type Link,
+  type MemoIdentity,
+  type Node,
+  type Ref,
+} from "../graph";
 import { fillsMemo } from "../monitor/monitor";
 import { locateModule, packageOf } from "../packages";
 import { isObject, isPrimitive, remember, type AnyFunction } from "../values";
@@ -57,7 +65,15 @@ export interface WalkOptions<S extends Steps> {
 }
 
 export class Walk<S extends Steps = Steps> {
-  readonly graph: Graph = { roots: [], nodes: [], instances: [], bindings: [], markers: [], patches: [] };
+  readonly graph: Graph = {
+    roots: [],
+    nodes: [],
+    instances: [],
+    bindings: [],
+    markers: [],
+    memos: [],
+    patches: [],
+  };
   readonly knowledge: Knowledge;
   readonly outermost: Walk;
   readonly steps: S;
@@ -67,6 +83,10 @@ export class Walk<S extends Steps = Steps> {
   readonly modules = new Set<string>();
   readonly packages = new Set<string>();
   readonly late: LateVariable[] = [];
+  /** In the outermost walk: the memos that it and those inside it have numbered. */
+  readonly memos = new Set<MemoIdentity>();
+  /** Whether any of the code that it has copied fills a memo. */
+  fillsMemo = false;
   /** True while the walk copies what no code seems to use, in case a package does. */
   isSpeculating = false;
   usesMemoOfClass = false;
@@ -130,6 +150,15 @@ export class Walk<S extends Steps = Steps> {
     return link;
   }
 
+  /** Has `node` stand for an object, in the place of what the steps would make of it. */
+  standFor(object: object, node: Node): Link {
+    return remember(this.#seen, object, () => ({ link: this.add(node), reached: this.reach.always })).link;
+  }
+
+  *visited(): Generator<[object, Link]> {
+    for (const [value, { link }] of this.#seen) if (isObject(value)) yield [value, link];
+  }
+
   /** For a value that a worker has its own copy of. */
   exported(address: Address): Node {
     if (!isPackage(address)) return { kind: "export", address, settings: [] };
@@ -175,7 +204,7 @@ export class Walk<S extends Steps = Steps> {
   census(): Census {
     const { nodes } = this.graph;
     const isCopied = (link: Link): boolean => ["data", "object"].includes(nodes[link.at]!.kind);
-    const copied = [...this.#seen].flatMap(([value, { link }]) => (isCopied(link) ? [value] : []));
+    const copied = [...this.visited()].flatMap(([value, link]) => (isCopied(link) ? [value] : []));
     const [root] = this.#seen.keys();
     const census = takeCensus(Array.isArray(root) ? [...(root as unknown[]), ...copied.slice(1)] : copied);
     const grows = (node: Node): boolean => {

@@ -2,7 +2,7 @@
 // and up to the places that call a function.
 import type { AnyNode, CallExpression } from "acorn";
 import { enclosingFunction, fateOf, resultsOf, sliceOf } from "../syntax/data-flow";
-import { chainOf, contains, descendants, isFunction, keyName, type Tree } from "../syntax/tree";
+import { contains, descendants, isFunction, keyName, type Tree } from "../syntax/tree";
 import { membersNamed, type Callee, type CompiledCode } from "./compiled-code";
 
 /** Some nodes of one compiled function. */
@@ -110,8 +110,4 @@ export function callOf(tree: Tree, callee: AnyNode): CallExpression | undefined 
   const parent = tree.parentOf(callee);
   if (parent?.type === "SequenceExpression") return callOf(tree, parent);
   return parent?.type === "CallExpression" && parent.callee === callee ? parent : undefined;
-}
-
-export function rootOfCallee({ callee }: CallExpression): AnyNode {
-  return chainOf(callee.type === "SequenceExpression" ? callee.expressions.at(-1)! : callee).root;
 }

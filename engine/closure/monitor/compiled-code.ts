@@ -5,7 +5,7 @@ import { types } from "node:util";
 import type { Copies } from "../census";
 import { isFunction, keyName, type Tree } from "../syntax/tree";
 import { constructorOf, findProperty, isObject, prototypeOf } from "../values";
-import type { FillSite, InstrumentedCode } from "./instrument";
+import type { Call, FillSite, InstrumentedCode } from "./instrument";
 
 /** The source of a function or a method, with the `this` that it is called on. */
 export interface Callee {
@@ -60,6 +60,10 @@ export class CompiledCode {
 
   get packageSearches(): InstrumentedCode["packageSearches"] {
     return this.instrumented.packageSearches;
+  }
+
+  get memoiserCalls(): readonly Call[] {
+    return this.instrumented.memoiserCalls;
   }
 
   get comparisonCount(): number {

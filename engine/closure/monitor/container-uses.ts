@@ -2,8 +2,8 @@
 // the records that its worker has had so far.
 import type { AnyNode } from "acorn";
 import { fateOf, isLogging } from "../syntax/data-flow";
-import { contains } from "../syntax/tree";
-import { rootOfCallee, type Fragment } from "./call-graph";
+import { contains, rootOfCallee } from "../syntax/tree";
+import type { Fragment } from "./call-graph";
 import type { CompiledCode } from "./compiled-code";
 
 export function otherUsesOf({ code, nodes, self }: Fragment, container: object | undefined): AnyNode[] {

@@ -3,16 +3,18 @@
 import { asNumberKey } from "../../records/keys";
 import { bigintLookupMessage, flawedMemoMessage } from "../syntax/write-messages";
 import { isInRegion } from "../syntax/guards";
-import { chainOf, descendants } from "../syntax/tree";
-import { isNative, isObject, nameOf, remember, type AnyFunction } from "../values";
+import { descendants, rootOfCallee } from "../syntax/tree";
+import { isNative, isObject, ownValue, remember } from "../values";
 import { assertOwnPattern, checkedMethod } from "./checked-methods";
 import { createComparer, type Comparer } from "./comparer";
 import type { CompiledCode } from "./compiled-code";
 import type { IdentityCheck } from "./identity";
 import type { FillSite } from "./instrument";
 import { audit } from "./memo-audit";
+import { addressInside } from "./memo-entries";
 import { isOnlyData } from "./only-data";
 import { keysOfMembers, membersOfWrapper } from "./package-lists";
+import { memoiseWatched, type MemoiserCall } from "./package-memos";
 import type { MonitorState } from "./state";
 import type { Watch } from "./watch";
 
@@ -25,8 +27,9 @@ interface SiteState {
   holder?: object;
   /** The snapshot in which its memo was found sound. A class's code serves many. */
   auditedFor?: Watch;
-  /** Set if the values that it stores must be compared with those of other workers. */
-  isCompared?: boolean;
+  /** What may make it a lost write, which only its values can show. */
+  doubt?: string;
+  isComplete?: boolean;
   name?: string;
   storedObjects: number;
 }
@@ -65,26 +68,34 @@ export class Hooks {
   /** Called with the value that it stores, its `this`, its key, and the parameters that it called for that value. */
   store<T>(index: number, value: T, self: unknown, key: unknown, ...given: unknown[]): T {
     const [site, state] = [this.code.sites[index]!, this.#states[index]!];
-    // A lazy variable has no holder, and belongs to the snapshot of its function.
-    const watch = this.monitor.watchOf(state.holder ?? this.code.fn);
+    const { monitor, code } = this;
+    const { holder = code.fn } = state;
+    // A lazy variable has no holder, and belongs to the snapshot of its function. So does a package's cache.
+    const watch = monitor.watchOf(holder) ?? (monitor.addresses.has(holder) && monitor.watchOf(code.fn));
     if (!watch) return value;
     // A client or a stream that is opened lazily may differ on each worker, and stays open for later stages.
     if (!site.memo && !isOnlyData(value)) return value;
-    watch.hasFilledMemos = true;
-    this.monitor.fillCount++;
-    if (state.auditedFor !== watch) state.isCompared = this.#audit(site, state.holder, self, given, watch);
+    monitor.noteFill(watch);
+    if (state.auditedFor !== watch) state.doubt = this.#audit(site, state.holder, self, given);
     state.auditedFor = watch;
-    const memo = state.isCompared && !watch.computed.isFull && this.#addressOf(site, state.holder!, watch);
-    // An object that is not captured belongs to one record, so no other worker has it as a key.
-    const position = memo && isObject(key) ? watch.positionOf(key) : undefined;
-    const sharedKey = position === undefined ? key : `object ${position}`;
-    if (memo) watch.computed.add(memo, (state.name ??= this.#nameOf(site)), sharedKey, value);
+    const name = (state.name ??= this.#nameOf(site));
+    const isComplete = (state.isComplete ??= this.#isComplete(site));
+    if (site.memo) this.#report(site, state, watch, key, value);
+    else this.#addressLazily(site, holder, value);
     if (isObject(value)) {
-      const isWatched =
-        state.storedObjects++ < MAX_WATCHED_ENTRIES && this.#isComplete(site) && isOnlyData(value);
-      watch.addStored(value, isWatched ? this.#nameOf(site) : undefined);
+      const isWatched = state.storedObjects++ < MAX_WATCHED_ENTRIES && isComplete && isOnlyData(value);
+      watch.addStored(value, isWatched ? name : undefined);
     }
     return value;
+  }
+
+  /** Called in the place of a function such as `memoize`, which has no hooks if it is a package's. */
+  memoise(index: number, memoise: MemoiserCall["memoise"], ...given: unknown[]): unknown {
+    const { monitor, code } = this;
+    const node = code.memoiserCalls[index]!;
+    const isOfPackage =
+      monitor.madeMemos && code.resolve(rootOfCallee(node), undefined)?.callees.length === 0;
+    return isOfPackage ? memoiseWatched(monitor, { code, node, memoise, given }) : memoise(...given);
   }
 
   /** `a == b` */
@@ -165,14 +176,8 @@ export class Hooks {
     if (isMissed && this.monitor.watchOf(map)) this.monitor.refuse(bigintLookupMessage(key));
   }
 
-  /** Says whether the memo's values must be compared among workers. */
-  #audit(
-    site: FillSite,
-    container: object | undefined,
-    self: unknown,
-    given: unknown[],
-    watch: Watch,
-  ): boolean {
+  /** Refuses a lost write, and else gives what only the memo's values can settle. */
+  #audit(site: FillSite, container: object | undefined, self: unknown, given: unknown[]): string | undefined {
     const { code, monitor } = this;
     const { flaw, doubt } = audit({
       code,
@@ -186,21 +191,33 @@ export class Hooks {
       ),
       visitor: monitor.traits.visitor,
     });
-    const isComparable = site.memo !== undefined && this.#addressOf(site, container!, watch) !== undefined;
-    const refusal = flaw ?? (isComparable ? undefined : doubt);
-    if (refusal) monitor.refuse(flawedMemoMessage(`\`${this.#nameOf(site)}\``, refusal));
-    return isComparable && (doubt !== undefined || site.memo.hasCompoundKey);
+    if (flaw) monitor.refuse(flawedMemoMessage(`\`${this.#nameOf(site)}\``, flaw));
+    return doubt;
   }
 
-  /** A name for a memo that is the same on every worker. One that a task has made inside another has none. */
-  #addressOf(site: FillSite, container: object, watch: Watch): string | undefined {
-    const position = watch.positionOf(container);
-    if (position !== undefined) return String(position);
-    const { root, path } = chainOf(site.memo!.container);
-    const isOneVariable = this.code.tree.isFree(root) && !path.includes(undefined);
-    return isOneVariable
-      ? `${watch.positionOf(this.code.fn) ?? nameOf(this.code.fn as AnyFunction)} ${this.#nameOf(site)}`
-      : undefined;
+  /** Lists an entry for the driver to compare with those of other workers. */
+  #report(site: FillSite, state: SiteState, watch: Watch, rawKey: unknown, value: unknown): void {
+    const { monitor } = this;
+    const { holder, name = "", doubt, isComplete = false } = state;
+    const key = site.method || typeof rawKey === "symbol" ? rawKey : String(rawKey);
+    const isInDoubt = doubt !== undefined || site.memo!.hasCompoundKey;
+    if (!monitor.isSharedKey(key, isInDoubt)) return;
+    const address = site.passesKey ? monitor.addresses.get(holder!) : undefined;
+    if (!address && doubt) monitor.refuse(flawedMemoMessage(`\`${name}\``, doubt));
+    if (!address) return;
+    if (isObject(value) && mayBeMemo(value))
+      remember(monitor.addresses, value, () => addressInside(address, key, address.isClearHeard));
+    if (watch.computed.wants(isInDoubt))
+      watch.computed.add({ address, name, key, rawKey, value, isInDoubt, isComplete });
+  }
+
+  /** A memo that is made on first use is known by its place. */
+  #addressLazily(site: FillSite, holder: object, value: unknown): void {
+    const { addresses } = this.monitor;
+    const owners = [holder, this.code.fn, ownValue(this.code.fn, "prototype")];
+    const outer = owners.map((owner) => addresses.get(owner as object)).find(Boolean);
+    if (outer && isObject(value))
+      remember(addresses, value, () => addressInside(outer, site.field ?? this.#nameOf(site), false));
   }
 
   /** False if the code goes on to build the value after it has stored it. */
@@ -217,4 +234,12 @@ export class Hooks {
   #nameOf({ memo, target }: FillSite): string {
     return this.code.tree.textOf(memo?.container ?? target);
   }
+}
+
+/** An entry that is a memo itself starts empty. */
+function mayBeMemo(value: object): boolean {
+  if (value instanceof Map) return value.size === 0;
+  if (Array.isArray(value)) return value.length === 0;
+  for (const _ in value) return false;
+  return true;
 }

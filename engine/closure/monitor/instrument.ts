@@ -1,7 +1,7 @@
 // This file rewrites a function so that it calls the monitor's hooks where it fills a memo, compares objects or
 // matches a pattern, and so that it avoids two forms which V8 runs slowly.
 // The rewritten function computes what the original does, and keeps every line in its place.
-import type { AnyNode, MemberExpression, ObjectExpression } from "acorn";
+import type { AnyNode, CallExpression, MemberExpression, NewExpression, ObjectExpression } from "acorn";
 import {
   comparisonAt,
   isPassedMethod,
@@ -10,11 +10,10 @@ import {
   type Comparison,
   type PackageSearch,
 } from "../syntax/comparisons";
-import { definitionOf } from "../syntax/data-flow";
 import { Entry } from "../syntax/memo-entry";
 import { statefulMatchAt, type Match } from "../syntax/patterns";
-import { chainOf, descendants, isFunction, keyName, Tree } from "../syntax/tree";
-import { judgeChanges, type JudgedChange } from "../syntax/writes";
+import { chainOf, descendants, isFunction, keyName, rootOfCallee, Tree } from "../syntax/tree";
+import { allowedChangesIn, type JudgedChange } from "../syntax/writes";
 import { memoised } from "../values";
 import { applyInsertions, type Insertion } from "./insertions";
 
@@ -28,6 +27,14 @@ const MAY_BE_CONDITIONAL = /\bif\b|\?|\|\||&&/;
 const MAY_CHANGE =
   /[^=!]=[^=>]|\+\+|--|\.(set\w*|add|push|unshift|splice|fill|sort|reverse|assign|defineProperty)\b/;
 
+/** What lodash, Ramda and the packages for this job call their function. */
+export const MEMOISER = /\b(once|mem|memo|moize|\w*[mM]emoi[sz]e\w*)\b/;
+
+/** The options by which lru-cache is told how to compute an entry. */
+export const COMPUTING_OPTION = /\b(fetch|memo)Method\b/;
+
+export type Call = CallExpression | NewExpression;
+
 /** Up to Node 20, each `{ ...record, more }` gets a hidden class of its own, which makes it seven times as slow. */
 const HAS_SLOW_SPREAD = parseInt(process.versions.v8) < 12;
 
@@ -40,6 +47,8 @@ export interface FillSite extends JudgedChange {
   readonly field: string | undefined;
   /** The expression for what it stores. */
   readonly value: AnyNode | undefined;
+  /** Whether the hook is told the memo's key. */
+  readonly passesKey: boolean;
 }
 
 export interface InstrumentedCode {
@@ -49,20 +58,31 @@ export interface InstrumentedCode {
   /** The expressions that read, or ask for, an entry which a site stores. */
   readonly memoLookups: ReadonlySet<AnyNode>;
   readonly packageSearches: readonly PackageSearch[];
+  /** The calls that may have a package memoise a function. */
+  readonly memoiserCalls: readonly Call[];
   readonly comparisonCount: number;
   readonly insertions: readonly Insertion[];
   /** The original's tree, which is parsed when it is first asked for. */
   readonly tree: () => Tree;
 }
 
-/** `expression` is a function or a class. `dates` are its variables that hold a `Date`. The result is in parentheses. */
-export function instrument(expression: string, dates: readonly string[] = []): InstrumentedCode {
+/** The variables whose values decide how a function is rewritten. */
+export interface KnownVariables {
+  readonly dates: readonly string[];
+  /** Those that hold a function such as `memoize` under another name. */
+  readonly memoisers: readonly string[];
+}
+
+/** `expression` is a function or a class. The result is in parentheses. */
+export function instrument(expression: string, { dates, memoisers }: KnownVariables): InstrumentedCode {
   const source = `(${expression}\n)`;
   let parsed: Tree | undefined;
   const tree = (): Tree => (parsed ??= new Tree(source));
   const maySpread = HAS_SLOW_SPREAD && MAY_SPREAD.test(source);
-  const mayNeedHooks =
-    mayFill(source) || maySpread || dates.length > 0 || MAY_COMPARE.test(source) || MAY_MATCH.test(source);
+  const hasHookedCall = [MAY_COMPARE, MAY_MATCH, MEMOISER, COMPUTING_OPTION].some((pattern) =>
+    pattern.test(source),
+  );
+  const mayNeedHooks = mayFill(source) || maySpread || hasHookedCall || dates.length + memoisers.length > 0;
   const rewriter = new Rewriter(tree);
   const nodes = mayNeedHooks ? descendants(tree().program) : [];
   const sites = mayNeedHooks ? fillSitesOf(tree(), nodes) : [];
@@ -76,6 +96,8 @@ export function instrument(expression: string, dates: readonly string[] = []): I
     if (comparison) rewriter.hookComparison(comparison);
     const search = packageSearchAt(tree(), node);
     if (search) rewriter.hookPackageSearch(search);
+    if (node.type === "CallExpression" || node.type === "NewExpression")
+      rewriter.hookMemoiser(node, memoisers);
     if (isPassedMethod(tree(), node)) rewriter.wrap(node, "method(");
     const match = statefulMatchAt(tree(), node);
     if (match) rewriter.hookMatch(match);
@@ -91,6 +113,7 @@ export function instrument(expression: string, dates: readonly string[] = []): I
     sites,
     memoLookups,
     packageSearches: rewriter.packageSearches,
+    memoiserCalls: rewriter.memoiserCalls,
     comparisonCount: rewriter.comparisonCount,
     tree,
   };
@@ -98,7 +121,8 @@ export function instrument(expression: string, dates: readonly string[] = []): I
 
 /** Whether a function or a class has a memo, or initialises something lazily. */
 export const fillsMemo = memoised(
-  (expression) => mayFill(expression) && instrument(expression).sites.length > 0,
+  (expression) =>
+    mayFill(expression) && instrument(expression, { dates: [], memoisers: [] }).sites.length > 0,
 );
 
 function mayFill(source: string): boolean {
@@ -106,24 +130,16 @@ function mayFill(source: string): boolean {
 }
 
 function fillSitesOf(tree: Tree, nodes: readonly AnyNode[]): FillSite[] {
-  const isMadeHere = (node: AnyNode): boolean =>
-    /^(Object|Array|New)Expression$/.test(definitionOf(tree, node)?.type ?? "");
-  const roots = nodes.filter(
-    (node) => node.type === "ThisExpression" || (tree.referenceAt(node) && !isMadeHere(node)),
-  );
-  return judgeChanges(tree, roots)
-    .filter(
-      ({ isAllowed, target, method }) => isAllowed && (method !== undefined || !tree.variableAt(target)),
-    )
-    .map((change) => {
-      const { node, target, method } = change;
-      const isField = !method && node.type !== "CallExpression" && target.type === "MemberExpression";
-      return {
-        ...change,
-        field: isField ? keyName(target.property, target.computed) : undefined,
-        value: storedValueOf(change),
-      };
-    });
+  return allowedChangesIn(tree, nodes).map((change) => {
+    const { node, target, method } = change;
+    const isField = !method && node.type !== "CallExpression" && target.type === "MemberExpression";
+    return {
+      ...change,
+      field: isField ? keyName(target.property, target.computed) : undefined,
+      value: storedValueOf(change),
+      passesKey: change.memo !== undefined && canBeRepeated(tree, change.memo.key),
+    };
+  });
 }
 
 function storedValueOf({ node, method }: JudgedChange): AnyNode | undefined {
@@ -135,6 +151,7 @@ function storedValueOf({ node, method }: JudgedChange): AnyNode | undefined {
 class Rewriter {
   readonly insertions: Insertion[] = [];
   readonly packageSearches: PackageSearch[] = [];
+  readonly memoiserCalls: Call[] = [];
   comparisonCount = 0;
   compares = false;
 
@@ -145,7 +162,7 @@ class Rewriter {
   }
 
   /** `cache.set(key, value)` becomes `fill(0, cache).set(key, store(0, value))`. */
-  hookFill({ node, target, root, method, value, memo }: FillSite, index: number): void {
+  hookFill({ node, target, root, method, value, memo, passesKey }: FillSite, index: number): void {
     const callee = node.type === "CallExpression" && method ? node.callee : undefined;
     const member = [callee, node.type === "CallExpression" ? undefined : target].find(
       (each) => each?.type === "MemberExpression",
@@ -158,9 +175,9 @@ class Rewriter {
     const called = memo?.calledParameters.map((parameter) => this.tree.textOf(parameter)) ?? [];
     this.wrap(value, `store(${index}, `, [
       self,
-      memo && canBeRepeated(this.tree, memo.key)
-        ? `(${this.tree.text.slice(memo.key.start, memo.key.end)})`
-        : "{}",
+      passesKey
+        ? `(${this.tree.text.slice(memo!.key.start, memo!.key.end).replace(/\s*\n\s*/g, " ")})`
+        : "undefined",
       ...called.filter((name) => this.#isParameterAt(name, value)),
     ]);
   }
@@ -219,6 +236,22 @@ class Rewriter {
     const span = { start: this.#positionOf("(", call.callee.end), end: call.end };
     const text = `...${HOOKS}.searchOfPackage(${this.packageSearches.push(search) - 1}, ${isOfWrapper ? `${HOOKS}.held` : undefined}, `;
     this.insertions.push({ at: span.start + 1, text, span }, { at: span.end, text: ")", span, closes: true });
+  }
+
+  /** `memoize(f, keyOf)` becomes `memoise(0, (...given) => memoize(...given), f, keyOf)`. */
+  hookMemoiser(call: Call, memoisers: readonly string[]): void {
+    const root = rootOfCallee(call);
+    const name = /([\w$]+)(\.default)?$/.exec(this.tree.textOf(call.callee))?.[1] ?? "";
+    const isNamedSo = MEMOISER.test(name) || memoisers.includes(name);
+    const memoises =
+      call.type === "NewExpression" ? COMPUTING_OPTION.test(this.tree.textOf(call)) : isNamedSo;
+    if (!memoises || !this.tree.isFree(root) || call.arguments.length === 0) return;
+    const text = ` ${HOOKS}.memoise(${this.memoiserCalls.push(call) - 1}, (...given) => `;
+    const start = this.#positionOf("(", call.callee.end) + 1;
+    this.insertions.push(
+      { at: call.start, text, span: call },
+      { at: start, text: "...given), ", span: call },
+    );
   }
 
   /** `pattern.test(text)` becomes `match(pattern).test(text)`, and `text.match(pattern)` is checked likewise. */
@@ -280,7 +313,7 @@ class Rewriter {
 }
 
 function canBeRepeated({ text }: Tree, { start, end }: AnyNode): boolean {
-  return !/\n|\+\+|--|\b(await|yield)\b/.test(text.slice(start, end));
+  return !/\/\/.*\n|\+\+|--|\b(await|yield)\b/.test(text.slice(start, end));
 }
 
 /** The text of `a.b.c`, which can be evaluated a second time. Leaving it in place keeps V8's messages as they were. */

@@ -23,9 +23,6 @@ import type { FillSite } from "./instrument";
 
 const DRAWS_ON_CHANCE = /Math\.random|getRandomValues|random(UUID|Bytes|Fill)/;
 
-/** What lodash, Ramda and the packages for this job call it. */
-const MEMOISES = /^(once|mem|moize|p?[mM]emoi[sz]e\w*)$/;
-
 /** A value that is about to be stored. */
 interface Storing {
   readonly code: CompiledCode;
@@ -60,50 +57,14 @@ export function audit(storing: Storing): Verdict {
   return { flaw: keepsRecord ? doubt : findFlaw(storing, calls), doubt };
 }
 
-/** What is wrong with a function that the code gives to a package to memoise, as in `_.memoize(() => randomUUID())`. */
-export function findFlawOfMemoised(code: CompiledCode): string | undefined {
-  const { tree } = code;
-  for (const node of descendants(code.root)) {
-    const { top, names, values, callees } = code.resolve(node, undefined) ?? {};
-    const fn = values?.at(-1);
-    const isNamedSo = [names?.at(-1), typeof fn === "function" && nameOf(fn)].some((name) =>
-      MEMOISES.test(name || ""),
-    );
-    const [value, key] = (isNamedSo && callees!.length === 0 && callOf(tree, top!)?.arguments) || [];
-    if (!value) continue;
-    const start = isFunction(value)
-      ? resultFragmentOf({ code, node: value, self: undefined })
-      : { code, nodes: descendants(value), self: undefined };
-    const [source] = withHelpers([start]).flatMap((fragment) => findUnrepeatable(fragment) ?? []);
-    if (source) return usesUnrepeatable(source);
-    const input = key && inputBeyondKey(tree, value, key);
-    if (input) return usesOtherInput(tree, input);
-  }
-  return undefined;
-}
-
-/** For `memoize((user) => user.name, (user) => user.team)`, which keeps each key's first record: `user.name`. */
-function inputBeyondKey(tree: Tree, value: AnyNode, key: AnyNode): AnyNode | undefined {
-  const [ofValue, ofKey] = [parameterReadsOf(tree, value), parameterReadsOf(tree, key)];
-  const onlyPicks = !descendants(value).some(
-    ({ type }) => type === "CallExpression" || type === "NewExpression",
-  );
-  if (!ofValue || !ofKey || !onlyPicks) return undefined;
-  return ofValue.find((read) => !ofKey.some(({ path }) => read.path.startsWith(path)))?.node;
-}
-
-/** A path is a parameter's position and then its members. `undefined` unless each parameter has a plain name. */
-function parameterReadsOf(tree: Tree, fn: AnyNode): { node: AnyNode; path: string }[] | undefined {
-  const { params, body } = fn as AnyNode & { params: AnyNode[]; body: AnyNode };
-  if (!isFunction(fn) || params.some(({ type }) => type !== "Identifier")) return undefined;
-  return descendants(body).flatMap((node) => {
-    const variable = node.type === "Identifier" ? tree.variableAt(node) : undefined;
-    const position = params.findIndex((parameter) => parameter === variable?.defs[0]?.name);
-    if (position < 0) return [];
-    const { top, path } = tree.chainFrom(node);
-    const isMethod = path.length > 0 && callOf(tree, top) !== undefined;
-    return [{ node: top, path: `${[position, ...(isMethod ? path.slice(0, -1) : path)].join(".")}.` }];
-  });
+/** The flaw of a function that a package has memoised, as in `_.memoize(() => randomUUID())`. */
+export function findChanceIn(code: CompiledCode, argument: AnyNode, fn: unknown): string | undefined {
+  const written = isFunction(argument)
+    ? resultFragmentOf({ code, node: argument, self: undefined })
+    : { code, nodes: descendants(argument), self: undefined };
+  const fragments = withHelpers([written, ...calleesOf(fn, undefined).map(resultFragmentOf)]);
+  const [source] = fragments.flatMap((fragment) => findUnrepeatable(fragment) ?? []);
+  return source && usesUnrepeatable(source);
 }
 
 function findFlaw(storing: Storing, calls: readonly Fragment[]): string | undefined {

@@ -1,54 +1,119 @@
 // Some memos may use more than their key, as `cache.set(user.id, format(user))` may. Such a memo gives the answer of an
-// array if each key's first record is computed and all workers compute one value. This file lists the values that a
-// worker has computed, and compares the lists on the driver.
+// array if each key's first record is computed and all workers compute one value. This file lists what a worker has
+// computed, as digests for the driver to compare.
 import { types } from "node:util";
+import { crc32 } from "node:zlib";
+import { hashKey, stir } from "../../records/keys";
 import { PermanentError } from "../../support/errors";
-import type { MemoEntry } from "../contract";
-import { flawedMemoMessage } from "../syntax/write-messages";
+import { ENTRY_WORDS, IN_DOUBT, MAX_MEMO_ENTRIES, type MemoEntries } from "../contract";
+import type { MemoIdentity } from "../graph";
+import { largeMemoMessage } from "../syntax/write-messages";
 import { isObject, remember } from "../values";
 import { hashOfContents } from "./contents";
+import { isOnlyData } from "./only-data";
 
-/** A worker reports this many entries of a snapshot, and a hash covers this many parts of a value. */
-const MAX_ENTRIES = 50_000;
+/** A hash covers this many parts of a value. */
 const HASHED_PARTS = 1000;
 
-/** The worker's side, for one snapshot. */
+/** A memo that reads nothing of a record but its key is checked on this many entries. */
+const SAMPLED_ENTRIES = 1000;
+
+/** Entries are packed this many at a time, and an error can name the first keys of each list. */
+const LIST_ENTRIES = 16_384;
+const NAMED_KEYS = 100;
+
+/** Which of the driver's memos a worker's object is a copy of, or lies inside. */
+export interface MemoAddress extends MemoIdentity {
+  /** The keys that lead to it from there. */
+  readonly prefix?: string;
+}
+
+export interface Computed {
+  readonly address: MemoAddress;
+  readonly name: string;
+  /** As the memo files it. */
+  readonly key: unknown;
+  readonly value: unknown;
+  /** Whether the value may depend on more of the record than the key. */
+  readonly isInDoubt: boolean;
+  /** What the key was before an object's memo turned it into text. */
+  readonly rawKey?: unknown;
+  /** False if code goes on to build the value after it has stored it. */
+  readonly isComplete: boolean;
+}
+
+/** The address of the memo that a task has made and stored under a key, or in a variable, of another. */
+export function addressInside(outer: MemoAddress, key: unknown, isClearHeard: boolean): MemoAddress {
+  return { id: outer.id, prefix: spell(outer, key), isClearHeard, deletions: new Map() };
+}
+
+/** A key that the driver has deleted is a new key. */
+function spell({ prefix = "", deletions }: MemoAddress, key: unknown): string {
+  const text = isObject(key) ? hashOf(key) : String(key);
+  return `${prefix}${deletions.get(key) ?? ""} ${typeof key} ${text}\0`;
+}
+
+/** The entries of one snapshot. */
 export class ComputedEntries {
-  count = 0;
-  #entries: (Omit<MemoEntry, "hash"> & { value: unknown })[] = [];
+  hasDoubts = false;
+  #sampled = 0;
+  /** The running task's entries that are in doubt, and the name of the memo that has taken them past the limit. */
+  #doubted = 0;
+  #overflowing: string | undefined;
+  readonly #open = new Map<number, { name: string; words: number[]; keys: string[] }>();
+  readonly #packed: MemoEntries[] = [];
+  readonly #incomplete: Computed[] = [];
 
-  get isFull(): boolean {
-    return this.count >= MAX_ENTRIES;
+  constructor(private readonly snapshot: string) {}
+
+  /** False once it has enough of the entries that are not in doubt. */
+  wants(isInDoubt: boolean): boolean {
+    return isInDoubt || this.#sampled < SAMPLED_ENTRIES;
   }
 
-  /** `memo` is the same on every worker. */
-  add(memo: string, name: string, key: unknown, value: unknown): void {
-    if (isObject(key) || typeof key === "symbol") return;
-    this.count++;
-    const add = (value: unknown): void => void this.#entries.push({ memo, name, key, value });
-    if (types.isPromise(value)) value.then(add, () => undefined);
-    else add(value);
+  add(entry: Computed): void {
+    this.hasDoubts ||= entry.isInDoubt;
+    if (!entry.isInDoubt) this.#sampled++;
+    else if (++this.#doubted > MAX_MEMO_ENTRIES) return void (this.#overflowing = entry.name);
+    if (!isObject(entry.value)) this.#note(entry);
+    else if (types.isPromise(entry.value))
+      entry.value.then(
+        (value) => this.#note({ ...entry, value }),
+        () => undefined,
+      );
+    else if (entry.isComplete) this.#note(entry);
+    else this.#incomplete.push(entry);
   }
 
-  /** Values are hashed only now, since code may go on to build one after it has stored it. */
-  take(): MemoEntry[] {
-    return this.#entries
-      .splice(0)
-      .map(({ memo, name, key, value }) => ({ memo, name, key, hash: hashOfContents(value, HASHED_PARTS) }));
+  take(): MemoEntries[] {
+    if (this.#overflowing !== undefined)
+      throw new PermanentError(largeMemoMessage(this.#overflowing, MAX_MEMO_ENTRIES));
+    this.#doubted = 0;
+    for (const entry of this.#incomplete.splice(0)) this.#note(entry);
+    for (const memo of this.#open.keys()) this.#pack(memo);
+    return this.#packed.splice(0);
+  }
+
+  #pack(memo: number): void {
+    const list = this.#open.get(memo)!;
+    this.#packed.push({ ...list, memo, words: new Int32Array(list.words) });
+    this.#open.delete(memo);
+  }
+
+  #note({ address, name, key, value, isInDoubt, rawKey }: Computed): void {
+    // A client or a stream may well differ on each worker.
+    if (!isInDoubt && !isOnlyData(value)) return;
+    const { id: memo, isClearHeard } = address;
+    const { words, keys } = remember(this.#open, memo, () => ({ name, words: [], keys: [] }));
+    // Another snapshot may have captured other values. That is harmless only if the driver has emptied the memo.
+    const inputs = isInDoubt ? IN_DOUBT : stir(hashOf(rawKey), isClearHeard ? hashKey(this.snapshot) : 0) | 1;
+    const text = spell(address, key);
+    if (keys.length < NAMED_KEYS) keys.push(isObject(key) ? "{…}" : String(key).slice(0, 100));
+    words.push(hashKey(text), crc32(text) | 0, hashOf(value), inputs);
+    if (words.length === ENTRY_WORDS * LIST_ENTRIES) this.#pack(memo);
   }
 }
 
-/** The driver's side, for one job. */
-export class MemoAgreement {
-  readonly #hashes = new Map<string, Map<unknown, number>>();
-
-  /** Throws if a task has computed another value for a key than an earlier one. */
-  add(entries: readonly MemoEntry[]): void {
-    for (const { memo, name, key, hash } of entries) {
-      const hashes = remember(this.#hashes, memo, () => new Map<unknown, number>());
-      if (remember(hashes, key, () => hash) === hash) continue;
-      const flaw = `has computed two values for the key \`${String(key)}\`, so the answer depends on which record comes first`;
-      throw new PermanentError(flawedMemoMessage(`\`${name}\``, flaw));
-    }
-  }
+function hashOf(value: unknown): number {
+  return hashOfContents(value, HASHED_PARTS);
 }

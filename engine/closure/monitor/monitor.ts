@@ -9,15 +9,16 @@ import { CompiledCode, compiledCodeOf } from "./compiled-code";
 import { Hooks } from "./hooks";
 import { IdentityCheck } from "./identity";
 import { noteRewritten } from "./insertions";
-import { instrument, type InstrumentedCode } from "./instrument";
-import { findFlawOfMemoised } from "./memo-audit";
+import { instrument, type InstrumentedCode, type KnownVariables } from "./instrument";
+import { addressInside, type MemoAddress } from "./memo-entries";
+import type { PackageMemo } from "./package-memos";
 import { MonitorState } from "./state";
 import { Watch, type Watched } from "./watch";
 
 export { originalColumn } from "./insertions";
-export { fillsMemo, HOOKS } from "./instrument";
+export { fillsMemo, HOOKS, MEMOISER } from "./instrument";
 export { copierOfZero, driverIds, objectAt, pathsToMarkers } from "./markers";
-export { MemoAgreement } from "./memo-entries";
+export type { PackageMemo } from "./package-memos";
 export type { Watch, Watched } from "./watch";
 
 /** A function's source with calls of the hooks in it. */
@@ -55,9 +56,11 @@ export class Monitor {
     if (isObject(container)) this.#knownContainers.push(container);
   }
 
-  instrument(expression: string, filename: string, dates: readonly string[]): Instrumented {
-    const rewritten = remember(instrumented, `${dates.join()} ${expression}`, () =>
-      instrument(expression, dates),
+  instrument(expression: string, filename: string, known: KnownVariables): Instrumented {
+    const rewritten = remember(
+      instrumented,
+      `${known.dates.join()} ${known.memoisers.join()} ${expression}`,
+      () => instrument(expression, known),
     );
     noteRewritten(filename, rewritten);
     const identity = new IdentityCheck(this.#state);
@@ -77,10 +80,24 @@ export class Monitor {
     return checkedMethod(method, this.#state, new IdentityCheck(this.#state));
   }
 
-  /** For the functions of a recipe. A package's memo has no hooks, so it is judged by what it is given. */
-  flawOfMemoIn(functions: readonly unknown[]): string | undefined {
-    const codes = functions.flatMap((fn) => compiledCodeOf(fn) ?? []);
-    return codes.flatMap((code) => findFlawOfMemoised(code) ?? [])[0];
+  /** Runs a piece of a recipe, and lists the memos that it has packages make. */
+  listMemos<T>(memos: PackageMemo[], run: () => T): T {
+    const outer = this.#state.madeMemos;
+    this.#state.madeMemos = memos;
+    try {
+      return run();
+    } finally {
+      this.#state.madeMemos = outer;
+    }
+  }
+
+  /** Says which of the driver's memos a value is. It also stands for those of `inside` that the driver cannot see. */
+  identify(value: unknown, address: MemoAddress, inside: readonly PackageMemo[] = []): void {
+    const { addresses } = this.#state;
+    if (isObject(value)) addresses.set(value, address);
+    inside.forEach((memo, at) =>
+      remember(addresses, memo.value as object, () => addressInside(address, at, false)),
+    );
   }
 
   /** Throws, and fails the task even if the user's code catches the error. */
@@ -89,10 +106,10 @@ export class Monitor {
   }
 
   /** Remembers all that one snapshot holds. */
-  watch(roots: readonly Watched[]): Watch {
+  watch(digest: string, roots: readonly Watched[]): Watch {
     // They are complete by now.
     for (const container of this.#knownContainers.splice(0)) this.notes.allowEntries(container);
-    return new Watch(roots, this.notes, this.variables);
+    return new Watch(digest, roots, this.notes, this.variables);
   }
 
   /** Says which snapshots the coming task uses, and what the code of each may meet copies of. */

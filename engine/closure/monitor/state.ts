@@ -3,8 +3,11 @@
 import { PermanentError } from "../../support/errors";
 import type { Copies } from "../census";
 import type { TaskTraits } from "../contract";
+import { isObject } from "../values";
 import { ObjectNotes } from "./baseline";
 import { compiledCodeOf, type CompiledCode } from "./compiled-code";
+import type { MemoAddress } from "./memo-entries";
+import type { PackageMemo } from "./package-memos";
 import type { Watch } from "./watch";
 
 export class MonitorState {
@@ -17,6 +20,20 @@ export class MonitorState {
   copies: Copies = new Set();
   /** How often tasks have stored something in a memo or a lazy variable. */
   fillCount = 0;
+  /** For each object that may be a memo, which one it is. */
+  readonly addresses = new WeakMap<object, MemoAddress>();
+  /** While a recipe runs, the memos that it has had packages make. */
+  madeMemos: PackageMemo[] | undefined;
+
+  noteFill(watch: Watch): void {
+    watch.hasFilledMemos = true;
+    this.fillCount++;
+  }
+
+  /** Whether other workers may meet this key. An object that is not captured belongs to one record. */
+  isSharedKey(key: unknown, isInDoubt: boolean): boolean {
+    return isObject(key) ? isInDoubt && this.watchOf(key) !== undefined : typeof key !== "symbol";
+  }
 
   /** The watch that answers for an object, or `undefined` if the object is the task's own. */
   watchOf(object: object): Watch | undefined {

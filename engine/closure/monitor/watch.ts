@@ -13,8 +13,6 @@ const TRIFLING_MS = 0.5;
 /** The most of a worker's time that goes to comparisons which could have been postponed. */
 const SHARE_OF_TIME = 0.02;
 
-const MAX_POSITIONS = 100_000;
-
 /** A variable, or any other place that holds a captured value. */
 export interface Watched {
   readonly name: string;
@@ -34,7 +32,7 @@ export class Watch {
   readonly arguments: readonly unknown[];
   /** Whether a task has stored anything in a memo or a lazy variable of this snapshot. */
   hasFilledMemos = false;
-  readonly computed = new ComputedEntries();
+  readonly computed: ComputedEntries;
   /** A refusal that was thrown at the user's code, which may have caught it. */
   refusal: PermanentError | undefined;
   readonly #variables: Remembered[] = [];
@@ -43,14 +41,15 @@ export class Watch {
   readonly #storedObjects = new WeakSet<object>();
   /** Few jobs ask which objects are captured, so this is made when one does. */
   #objects: ObjectSet | undefined;
-  #positions: Map<object, number> | undefined;
   #dueAt = 0;
 
   constructor(
+    digest: string,
     roots: readonly Watched[],
     private readonly notes: ObjectNotes,
     variablesOf: WeakMap<object, readonly Watched[]>,
   ) {
+    this.computed = new ComputedEntries(digest);
     const first = roots[0]?.read();
     this.arguments = Array.isArray(first) ? first : [];
     const seen = new ObjectSet();
@@ -78,17 +77,6 @@ export class Watch {
         for (const each of baseline.objects()) this.#objects.add(each);
     }
     return this.#objects.has(object) || this.#storedObjects.has(object);
-  }
-
-  /** Where an object comes in the snapshot, which is the same on every worker. */
-  positionOf(object: object): number | undefined {
-    if (!this.#positions) {
-      this.#positions = new Map();
-      for (const { baseline } of this.#variables)
-        for (const each of baseline.objects())
-          if (this.#positions.size < MAX_POSITIONS) this.#positions.set(each, this.#positions.size);
-    }
-    return this.#positions.get(object);
   }
 
   /** Notes a value that a memo holds from now on. With a `name`, a later change to it is a lost write. */

@@ -11,7 +11,7 @@ import {
   type Edit,
 } from "./rewrite";
 import { contains, descendants, keyName, Tree, type Span, type Step } from "./tree";
-import { findWrites, type Write } from "./writes";
+import { allowedChangesIn, findWrites, type Write } from "./writes";
 
 export interface FunctionSyntax {
   readonly form: "arrow" | "function" | "class";
@@ -27,6 +27,7 @@ export interface FunctionSyntax {
   /** A function is one part. A class has one for each member. */
   readonly parts: readonly Part[];
   readonly usesThis: boolean;
+  readonly fillsMemo: boolean;
   /** Whether it uses `super` or a private name, which mean nothing outside its class. */
   readonly needsItsClass: boolean;
   /** Whether instances of the class have private members. */
@@ -137,6 +138,7 @@ function analyse({ tree, root, span, isMethod }: Parsed): FunctionSyntax {
       ? members.map((member) => partOf(partName(member), member))
       : [partOf("constructor", root)],
     usesThis: own.some((node) => node.type === "ThisExpression" && !isOnlyPassedOn(tree, node)),
+    fillsMemo: allowedChangesIn(tree, nodes).some(({ memo }) => memo),
     needsItsClass:
       !classNode && own.some((node) => node.type === "Super" || node.type === "PrivateIdentifier"),
     hasPrivateMembers: members.some((member) => !member.static && member.key.type === "PrivateIdentifier"),

@@ -1,7 +1,7 @@
 // This file decides whether a value follows from a key, so that every record with that key gives the same value.
 import type { AnyNode } from "acorn";
 import { canonicalText, definitionOf, functionWithParameter, sliceOf, type SliceOptions } from "./data-flow";
-import { chainOf, contains, keyName, type Tree } from "./tree";
+import { contains, keyName, rootOfCallee, type Tree } from "./tree";
 
 /** Functions, methods and operators that keep different inputs apart, as people use them to build keys. */
 const ENCODING_FUNCTION = /^(String|Number|BigInt|JSON\.stringify|Symbol\.for)$/;
@@ -65,9 +65,7 @@ export function isCompound(tree: Tree, key: AnyNode): boolean {
 export function callsFunction(tree: Tree, nodes: readonly AnyNode[]): boolean {
   return nodes.some((node) => {
     if (node.type !== "CallExpression" && node.type !== "NewExpression") return false;
-    const { root } = chainOf(
-      node.callee.type === "SequenceExpression" ? node.callee.expressions.at(-1)! : node.callee,
-    );
+    const root = rootOfCallee(node);
     return root.type === "ThisExpression" || (tree.isFree(root) && !BUILT_IN.test(root.name));
   });
 }

@@ -15,7 +15,7 @@ import { exitAround, exits, isInRegion, type Guard } from "./guards";
 import { showsMiss } from "./memo-branches";
 import { Entry, lookupAt, storeOf, type Store } from "./memo-entry";
 import { callsFunction, derive, isCompound } from "./memo-key";
-import { chainOf, contains, isFunction, type Tree } from "./tree";
+import { chainOf, contains, isFunction, rootOfCallee, type Tree } from "./tree";
 import { findUnrepeatableGlobal } from "./unrepeatable";
 
 export interface Memo extends Store {
@@ -89,7 +89,8 @@ export function memoOf(tree: Tree, change: Change): Memo | undefined {
   // `first[row.user] ??= row.day` plainly keeps a first record. Where a helper takes part, only a run can tell.
   const helperJoinsKey = sliceOf(tree, [store.key]).some((node) => combinesValues(tree, node));
   const usesOnlyExtras = unexplained.every((node) => isExtraParameter(tree, store, node));
-  const mayBeSound = helperJoinsKey || usesOnlyExtras || callsFunction(tree, slice);
+  const mayBeSound =
+    helperJoinsKey || usesOnlyExtras || describesKey(tree, store, unexplained) || callsFunction(tree, slice);
   return {
     ...store,
     slice,
@@ -189,6 +190,20 @@ function isCondition(tree: Tree, node: AnyNode): boolean {
 function combinesValues(tree: Tree, node: AnyNode): boolean {
   const given = node.type === "CallExpression" ? node.arguments : [];
   return (callsFunction(tree, [node]) ? given : given.filter(({ type }) => type !== "Literal")).length > 1;
+}
+
+/** As in `` labels[user.id] ??= `${user.id}: ${user.name}` ``, and in `weekdays[date.toDateString()] ??= date.getDay()`. */
+function describesKey(tree: Tree, { key, value }: Store, inputs: readonly AnyNode[]): boolean {
+  const showsKey = sliceOf(tree, [value]).some(
+    (node) => canonicalText(tree, node) === canonicalText(tree, key),
+  );
+  const converted = sliceOf(tree, [key]).flatMap((node) =>
+    node.type === "CallExpression" ? [tree.variableAt(rootOfCallee(node))] : [],
+  );
+  return (
+    showsKey ||
+    inputs.every((input) => input.type === "Identifier" && converted.includes(tree.variableAt(input)))
+  );
 }
 
 /** A whole parameter that has no part in the key, as `rates` in `convert(currency, rates)`. */

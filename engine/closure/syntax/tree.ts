@@ -100,6 +100,11 @@ export function chainOf(node: AnyNode): Chain {
   return { root, path: [...path, keyName(node.property, node.computed)] };
 }
 
+/** The variable that a call starts at, also in a compiler's spelling `(0, module.f)(…)`. */
+export function rootOfCallee({ callee }: { readonly callee: AnyNode }): AnyNode {
+  return chainOf(callee.type === "SequenceExpression" ? callee.expressions.at(-1)! : callee).root;
+}
+
 export function keyName(key: AnyNode, computed: boolean): Step {
   if (key.type === "Literal") return String(key.value);
   if (key.type === "PrivateIdentifier") return `#${key.name}`;

@@ -23,8 +23,16 @@ export function visibleWriteMessage(subject: string, target: string, { method, f
   return lostWriteMessage(`${subject} ${deed}`, advice);
 }
 
-export function flawedMemoMessage(name: string, flaw: string): string {
-  return lostWriteMessage(`A task fills ${name}`, `It is no memo, because it ${flaw}. ${MEMO_ADVICE}`);
+export function flawedMemoMessage(name: string, flaw: string, advice = ""): string {
+  return lostWriteMessage(
+    `A task fills ${name}`,
+    `It is no memo, because it ${flaw}. ${MEMO_ADVICE} ${advice}`.trim(),
+  );
+}
+
+export function largeMemoMessage(name: string, limit: number): string {
+  const flaw = `may use more than its key, which can be checked for only ${limit.toLocaleString("en")} entries`;
+  return flawedMemoMessage(`\`${name}\``, flaw);
 }
 
 export function statefulPatternMessage(pattern: string, flag: string): string {

@@ -2,7 +2,7 @@
 // changes are allowed because they fill a memo or initialise something lazily.
 import type { AnyNode } from "acorn";
 import { changeThrough, type Change, type PropertyPath } from "./changes";
-import { canonicalText } from "./data-flow";
+import { canonicalText, definitionOf } from "./data-flow";
 import type { Guard } from "./guards";
 import { isConstant, isEmptyContainer, lazyGuardOf } from "./lazy";
 import { isRefresh, memoOf, type Memo } from "./memo";
@@ -42,7 +42,21 @@ export function findWrites(tree: Tree, roots: readonly AnyNode[]): Write[] {
   }));
 }
 
-export function judgeChanges(tree: Tree, roots: readonly AnyNode[]): JudgedChange[] {
+/** Where some nodes fill a memo that they did not make themselves, evict from one, or initialise something lazily. */
+export function allowedChangesIn(tree: Tree, nodes: readonly AnyNode[]): JudgedChange[] {
+  const isMadeHere = (node: AnyNode): boolean =>
+    /^(Object|Array|New)Expression$/.test(definitionOf(tree, node)?.type ?? "");
+  // An assignment starts the inner memo of `(cache[a] ??= {})[b] ??= value`.
+  const roots = nodes.filter(
+    (node) =>
+      /^(This|Assignment)Expression$/.test(node.type) || (tree.referenceAt(node) && !isMadeHere(node)),
+  );
+  return judgeChanges(tree, roots).filter(
+    ({ isAllowed, target, method }) => isAllowed && (method !== undefined || !tree.variableAt(target)),
+  );
+}
+
+function judgeChanges(tree: Tree, roots: readonly AnyNode[]): JudgedChange[] {
   const changes = roots.flatMap((root) => changeThrough(tree, root) ?? []);
   const memos = changes.map((change) => memoOf(tree, change));
   // A container that gets nothing but one constant, such as `true`, only marks what has been seen.

@@ -14,7 +14,7 @@ import {
 } from "../graph";
 import { BUILD_ON_WORKER } from "../messages";
 import { driverIds, objectAt, type Monitor, type Watched } from "../monitor/monitor";
-import { flawedMemoMessage } from "../syntax/write-messages";
+import { followInside } from "../state";
 import { remember, type AnyFunction } from "../values";
 import type { BuiltBinding, ClassState } from "./class-state";
 import type { WorkerClasses } from "./classes";
@@ -76,6 +76,8 @@ export class Builder {
       const marker = objectAt(root, path);
       if (marker) driverIds.set(marker, id);
     }
+    for (const { link, path, memo } of this.graph.memos)
+      this.context.monitor.identify(followInside(this.valueOf(link), path), memo);
     return roots;
   }
 
@@ -187,8 +189,10 @@ export class Builder {
     if (made.comparison) this.recipes.push(watchForAdvance(node.check!.name, [made.comparison]));
     const { subject = "A value", advice = BUILD_ON_WORKER } = node.check ?? {};
     if ("value" in made) {
-      const flaw = node.check && typeof made.value === "function" && monitor.flawOfMemoIn(made.functions);
-      return flaw ? makePlaceholder(() => monitor.refuse(flawedMemoMessage(subject, flaw))) : made.value;
+      if (node.memo) monitor.identify(made.value, node.memo, made.memos);
+      for (const memo of made.memos)
+        if (node.check && (memo.value === made.value || !memo.name)) memo.name = node.check.name;
+      return made.value;
     }
     // A validator is often called inside `try`, which must not take this for a bad record.
     return makePlaceholder(() =>

@@ -3,8 +3,8 @@
 import { types } from "node:util";
 import { runInThisContext } from "node:vm";
 import { ACCESSORS, accessorSource, type Code } from "../graph";
-import { HOOKS, type Monitor } from "../monitor/monitor";
-import { nameOf, type AnyFunction } from "../values";
+import { HOOKS, MEMOISER, type Monitor } from "../monitor/monitor";
+import { isObject, nameOf, ownValue, type AnyFunction } from "../values";
 import { noteVariables } from "./constants";
 
 export type Accessors = ReadonlyMap<string, readonly [read: () => unknown, write: (value: unknown) => void]>;
@@ -26,7 +26,11 @@ export function compile(
   accessors: Accessors;
 } {
   const dates = [...values.keys()].filter((name) => isPlainDate(values.get(name)) && !exposed.includes(name));
-  const { expression, hooks, attach } = monitor.instrument(code.expression, code.filename, dates);
+  const memoisers = [...values.keys()].filter((name) => isMemoiser(values.get(name)));
+  const { expression, hooks, attach } = monitor.instrument(code.expression, code.filename, {
+    dates,
+    memoisers,
+  });
   const prologue = [
     code.strict ? '"use strict";' : "",
     ...exposed.map((variable) => accessorSource(variable, variable)),
@@ -44,6 +48,13 @@ export function compile(
     variable === "this" ? self : (accessors.get(variable)?.[0]() ?? values.get(variable)),
   );
   return { fn, accessors };
+}
+
+/** A compiler may leave a default import in a module's object. */
+function isMemoiser(value: unknown): boolean {
+  if (!isObject(value) || types.isProxy(value)) return false;
+  const fn = typeof value === "function" ? value : ownValue(value, "default");
+  return typeof fn === "function" && MEMOISER.test(nameOf(fn));
 }
 
 function isPlainDate(value: unknown): boolean {

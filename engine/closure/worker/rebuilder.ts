@@ -24,7 +24,7 @@ export function createRebuilder(
   const applied = new AppliedPatches();
   const partsOf = new WeakMap<Rebuilt, { patches: readonly BuiltPatch[]; watch: Watch }>();
   const guard = new EffectGuard();
-  const remaker = new Remaker(guard);
+  const remaker = new Remaker(guard, monitor);
   const packages = new PackageSetUp(modules, guard, remaker);
   const context: BuildContext = { modules, classes, state, monitor, remaker, reviveHandle };
 
@@ -43,6 +43,7 @@ export function createRebuilder(
 
   /** Sets the packages up first. */
   async function build(builder: Builder): Promise<{ value: unknown; setUps: AppliedSetUp[] }> {
+    remaker.forgetMemos();
     try {
       const setUps = [];
       for (const { setUp } of [builder.graph, ...builder.late.values()]) {
@@ -70,14 +71,13 @@ export function createRebuilder(
     state.activate(bindings, true);
     const fixed = bindings.filter(({ binding }) => !binding.memo);
     const added = patches.map((built) => ({ name: nameOf(built), read: (): unknown => built.descriptor }));
-    const watch = monitor.watch([
+    const watch = monitor.watch(shipped.digest, [
       { name: "", read: () => value },
       ...state.watch(fixed),
       ...added,
       ...builder.recipes,
       ...setUps.flatMap(({ watched }) => watched),
     ]);
-    const { digest } = shipped;
     const fillsBefore = monitor.fillCount;
     const rebuilt: Rebuilt = {
       value,
@@ -93,10 +93,9 @@ export function createRebuilder(
         return isFilled;
       },
       get dependsOnOrder() {
-        return watch.computed.count > 0;
+        return watch.computed.hasDoubts;
       },
-      takeMemoEntries: () =>
-        watch.computed.take().map((entry) => ({ ...entry, memo: `${digest} ${entry.memo}` })),
+      takeMemoEntries: () => watch.computed.take(),
       get isCheckDue() {
         return watch.isDue;
       },

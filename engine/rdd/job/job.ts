@@ -1,6 +1,6 @@
 // This file runs one call of an action, as one or more requests to the back end.
 import type { BackendJob, StagePlan } from "../../backend/contract";
-import { captureSite, MemoAgreement, reviveError } from "../../closure";
+import { captureSite, reviveError } from "../../closure";
 import { isPrimitive } from "../../records/copy";
 import type { LazySite, Snapshot } from "../../closure/contract";
 import { assertUnchanged } from "../../formats";
@@ -23,6 +23,7 @@ import { noteReturned } from "../lineage/copies";
 import { lineageOf, nodeOf, type RddNode } from "../lineage/node";
 import { fieldsInto, planFields, WHOLE, type StageFields } from "./fields";
 import { definitionsOf } from "./definitions";
+import { assertMemosAgree } from "./memo-agreement";
 import { prepareLineage } from "./prepare";
 import { previewResult } from "./result-preview";
 import { bundleStage, ship, shipClasses } from "./shipping";
@@ -216,7 +217,6 @@ export class Job {
     const { driver } = this;
     const { name, snapshot, parameters, helper } = action;
     const { largestResult } = driver.backend.taskMemory;
-    const memos = new MemoAgreement();
     let resultSize = 0;
     return {
       action: helper ? `${helper} for ${this.action}` : this.action,
@@ -242,7 +242,7 @@ export class Job {
       definitions: () => definitionsOf(driver, action),
       explain: (stage, failure) => this.explain(stage, failure, action.site ?? this.site),
       accept: (partition, report, result) => {
-        memos.add(report.memoEntries ?? []);
+        assertMemosAgree(report.memoEntries ?? []);
         for (const tally of driver.codec.decodeAll(report.tallies) as Tally[]) {
           const [accumulator, [owner, id, , at], ...added] = tally;
           if (!helper || owner === "rdd") driver.shared.record(tally);

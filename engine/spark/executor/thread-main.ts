@@ -84,7 +84,7 @@ async function runTask(
   sendNote({ type: "done", stage, task, partition, report, fingerprint, inputs, kept, copies: files.copies });
   host.commit();
   if (bundle.program.output.kind === "action") {
-    const last: ResultReport = { ...report, tallies: [], kept };
+    const last: ResultReport = { ...report, tallies: [], memoEntries: [], kept };
     send({ type: "emit", targets: [0], weights: [0] }, [serialize(last)]);
   }
   send({ type: "end" });

@@ -70,6 +70,20 @@ describe("a memo", () => {
     [`${MAP}; const label = (x) => 'u' + (x % 3)`, memo("label(x)", "x % 3")],
     [`${CACHED}; const label = (x) => 'u' + (x % 3)`, "(x) => cached(x % 3, () => label(x))"],
     [MAP, memo("{ twice: [x, x] }")],
+    [
+      MAP,
+      "(x) => { const u = { id: x }, k = u.id % 8; if (!m.has(k)) m.set(k, `${k}:${u.id}`); return m.get(k) }",
+    ],
+    [
+      MAP,
+      "(x) => new Date(x * 4e7)",
+      "(d) => { const k = d.toDateString(); if (!m.has(k)) m.set(k, d.getDay()); return m.get(k) }",
+    ],
+    ["const m = {}", "(x) => ((m[x % 2] ??= {})[x % 3] ??= (x % 2) + (x % 3))"],
+    [
+      "const o = new (class { m = new WeakMap(); of(k) { if (!this.m.has(k)) this.m.set(k, k.x * 2); return this.m.get(k) } })()",
+      "(x) => o.of({ x })",
+    ],
     [MAP, memo("(x % 3) * 2", "x % 3")],
     [MAP, memo("new Date(x).toISOString()")],
     [
@@ -621,6 +635,44 @@ describe("a generated callback gives the answer of an array, or is refused", () 
       }));
     const { answered, refused } = await outcomesOf(jobs, "would be lost");
     expect(Math.min(answered, refused)).toBeGreaterThan(4);
+  });
+
+  it("if actions and callbacks share a memo, which the driver may empty in between", async () => {
+    const steps = fc.record({
+      before: fc.constantFrom("", "", "m.clear()", "m.delete(0)", "rate++", "rate++, m.clear()"),
+      callback: fc.constantFrom("f", "(x) => f(x)", "(x) => [f(x)]"),
+      input: fc.array(fc.nat(5), { minLength: 1, maxLength: 3 }),
+    });
+    const keys = fc.constantFrom("x", "x % 2");
+    const values = fc.constantFrom("label(x)", "label(k)", "label(x * rate)");
+    const outcomes = { answered: 0, refused: 0 };
+    const property = fc.asyncProperty(
+      keys,
+      values,
+      fc.tuple(steps, steps, steps),
+      async (key, value, program) => {
+        const declarations = `${MAP}; let rate = 1; const label = (n) => "u" + n;
+        const f = (x) => { const k = ${key}; if (!m.has(k)) m.set(k, ${value}); return m.get(k) }`;
+        const sources = program.map(({ before, callback }) => `() => { ${before}; return ${callback} }`);
+        const [ofArrays, ofWorkers] = [make(declarations, sources), make(declarations, sources)];
+        for (const [at, { input }] of program.entries()) {
+          const answer = await sc
+            .parallelize(input, 1)
+            .map(ofWorkers[at]())
+            .collect()
+            .catch((error) => error);
+          if (answer instanceof Error) {
+            expect(answer.message).toContain("two values");
+            expect(value).not.toBe("label(k)");
+            return void outcomes.refused++;
+          }
+          expect(answer).toEqual(input.map(ofArrays[at]()));
+        }
+        outcomes.answered++;
+      },
+    );
+    await fc.assert(property, { seed: 12, numRuns: 40 });
+    expect(Math.min(outcomes.answered, outcomes.refused)).toBeGreaterThan(4);
   });
 
   it("if it compares objects", async () => {

@@ -226,7 +226,9 @@ describe("what a package built is made again", () => {
       (user) => user.name,
       (user) => user.team,
     );
-    expect(await refusal((n) => firstOfTeam({ name: n, team: 1 }))).toMatch(/`firstOfTeam`.*user\.name/s);
+    const nameOf = (name) => firstOfTeam({ name, team: 1 });
+    expect(await onWorker(nameOf, "Ann", "Bob")).toEqual(["Ann", "Ann"]);
+    await expect(onWorker(nameOf, "Bob")).rejects.toThrow(/`firstOfTeam`.*two values for the key `1`/);
     const sum = _.memoize(
       (a, b) => a + b,
       (x, y) => `${x},${y}`,

@@ -201,6 +201,6 @@ function isDeclared({ code }: NumberedClass, holder: object, key: Key): boolean 
   return code.syntax.methods.has(sourceOf(method));
 }
 
-function isMemoField({ code }: NumberedClass, key: Key): boolean {
+export function isMemoField({ code }: NumberedClass, key: Key): boolean {
   return code?.syntax.parts.some(({ writes }) => writes.some(({ memo }) => memo?.at(-1) === key)) ?? false;
 }

@@ -64,7 +64,13 @@ export class Functions {
       if (provenance.of === "package") classes.numberIfExported(fn);
       return walk.exported(address);
     }
-    if (bound) return this.#describeBound(bound, route);
+    // Only a package can bind arguments to a function that it does not export.
+    const isBoundByPackage = provenance.of === "package" && !provenance.address && bound?.leading.length;
+    if (bound)
+      return this.#describeBound(
+        bound,
+        isBoundByPackage ? routeInside(provenance, fn, route, exports) : route,
+      );
     if (isNative(fn)) throw new Obstacle("a native function with hidden state");
     if (provenance.of === "engine") {
       throw new Obstacle(
@@ -101,6 +107,9 @@ export class Functions {
     const { walk } = this;
     const syntax = parse(fn);
     if (syntax.needsItsClass) return this.#describeMethod(fn, route);
+    // A copy would fill its cache unwatched. A worker watches the memos that it makes again.
+    if (route.owner && Object.hasOwn(fn, "cache") && !syntax.fillsMemo)
+      throw new Obstacle(route.owner.refusal.is);
     if (syntax.form === "arrow" && syntax.variables.has("arguments")) {
       throw new Obstacle(
         "an arrow function that uses the `arguments` around it",

@@ -3,7 +3,7 @@ import { types } from "node:util";
 import type { Handle, Travelling } from "../../contract";
 import { emptyObject, type Node, type Ref } from "../../graph";
 import { BUILD_ON_WORKER } from "../../messages";
-import { classNameOf, constructorOf, prototypeOf } from "../../values";
+import { classNameOf, constructorOf, ownKeysOf, prototypeOf } from "../../values";
 import {
   isCopyablePrototype,
   isModuleObject,
@@ -16,7 +16,7 @@ import {
 import { Obstacle } from "../refuse";
 import { stepText, toMember, type Route } from "../route";
 import type { Walk } from "../walk";
-import type { ClassState } from "./class-state";
+import { isMemoField, type ClassState } from "./class-state";
 import { isFakeDate, type Patches } from "./patches";
 import { PlainData } from "./plain-data";
 import { describeProperties } from "./properties";
@@ -53,6 +53,12 @@ export class Objects {
     if (travel && "is" in travel) throw new Obstacle(travel.is, travel.wayOut);
     if (travel) return this.#describeHandle(object as Travelling, travel, route);
     if (isFakeDate(object)) return { kind: "data", value: new Date(object) };
+
+    // Nothing can list a `WeakMap`, but a memo may start empty.
+    const isWeakMemo =
+      types.isWeakMap(object) &&
+      classes.all.some((entry) => isMemoField(entry, route.path.split(".").at(-1)!));
+    if (isWeakMemo) return { ...emptyObject(), shell: { type: "weakMap" } };
 
     const prototype = prototypeOf(object);
     const isInstance = prototype !== null && !isCopyablePrototype(prototype);
@@ -128,7 +134,7 @@ export class Objects {
     if (prototype && !isBuiltIn && !constructorOf(prototype)) walk.knowledge.classes.number(prototype);
     const isImplied = (key: string | symbol): boolean =>
       shell.type === "array" ? key === "length" : shell.type === "clone" && Object.hasOwn(shell.value, key);
-    const keys = Reflect.ownKeys(object).filter((key) => !isImplied(key));
+    const keys = ownKeysOf(object).filter((key) => !isImplied(key));
     return {
       kind: "object",
       shell,

@@ -77,6 +77,7 @@ export class Variables {
   /** Once a part is surely reached, so are the members on its paths, and its writes count. */
   check(closure: Closure, { paths, writes }: Part, route: Route): void {
     const { walk } = this;
+    walk.fillsMemo ||= closure.syntax.fillsMemo;
     for (const { variable, names } of paths) {
       if (!isNodesGlobal(closure, variable) && !walk.knowledge.exports.known(valueOf(closure, variable))) {
         route.reached.whenMet(() => walk.reach.onPath.add(names));
@@ -111,7 +112,8 @@ export class Variables {
     const loader = LOADERS.get(name) ?? (isRequire(value) ? "require" : undefined);
     if (loader) return this.#loader(closure, loader);
     if (mayBeUninitialised(value)) return walk.readLater(closure.fn, name, route);
-    if (memo && types.isWeakMap(value)) return walk.add({ ...emptyObject(), shell: { type: "weakMap" } });
+    if (memo && types.isWeakMap(value))
+      return walk.standFor(value, { ...emptyObject(), shell: { type: "weakMap" } });
     const members = [...closure.syntax.variables.get(name)!];
     const reads = closure.syntax.reads.get(name)!;
     if (isObject(value) && isPrunable(name, value, members)) return this.#prune(value, reads, route);

@@ -8,6 +8,7 @@ import type { Node, Recipe, RepeatedStatement } from "../../graph";
 import { BUILD_ON_WORKER } from "../../messages";
 import { packageName } from "../../syntax/imports";
 import { findProperty, remember } from "../../values";
+import { numberRemadeMemo } from "../memos";
 import { adviceFor, Obstacle, subjectOf } from "../refuse";
 import { quote, type Route } from "../route";
 import type { InnerGraph, Knowledge, Walk } from "../walk";
@@ -71,6 +72,7 @@ export class Recipes {
       knowledge.remade.add(value);
       return {
         ...node,
+        memo: numberRemadeMemo(walk, value),
         check: expected && {
           ...expected,
           name,

@@ -1,7 +1,7 @@
 // This file compares a value that a worker has made with the state that the driver's had.
 import { types } from "node:util";
 import { contentOf, keysOf, kindOf, scopesOf, wordsIn, type ObjectState, type State } from "../../state";
-import { isObject, remember, sourceOf, type AnyFunction } from "../../values";
+import { isObject, originals, remember, sourceOf, type AnyFunction } from "../../values";
 
 export interface Difference {
   /** `added` is something that only the driver's value has, and `removed` something that only the worker's has. */
@@ -42,7 +42,8 @@ export class Comparison {
     }
   }
 
-  #compare(state: State, value: unknown, write: Write | undefined, isHidden = false): void {
+  #compare(state: State, found: unknown, write: Write | undefined, isHidden = false): void {
+    const value = originals.get(found as object) ?? found;
     if (isObject(state)) {
       if (state.kind === "unseen" || (isObject(value) && types.isProxy(value))) return;
       if (isObject(value) && kindOf(value) === state.kind)

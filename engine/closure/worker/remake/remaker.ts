@@ -2,8 +2,9 @@
 // the same as the driver's.
 import { digestOfData } from "../../digest";
 import type { Graph, Recipe, RemadeNode } from "../../graph";
+import type { Monitor, PackageMemo } from "../../monitor/monitor";
 import { followInside } from "../../state";
-import type { AnyFunction } from "../../values";
+import { isCache, type AnyFunction } from "../../values";
 import { Comparison } from "./differences";
 import type { EffectGuard, Outcome } from "./effects";
 
@@ -20,6 +21,10 @@ interface Made {
   readonly compared: Map<string, { state: string; comparison: Comparison }>;
   /** The functions that made it, whose variables a task must not change. */
   readonly functions: unknown[];
+  /** The functions that packages have memoised for it. */
+  readonly memos: PackageMemo[];
+  /** Whether it is, or uses, a package's cache. */
+  hasCache: boolean;
 }
 
 export class Remaker {
@@ -32,12 +37,21 @@ export class Remaker {
   readonly #open: Made[] = [];
   readonly #postponed: (() => void)[] = [];
 
-  constructor(private readonly guard: EffectGuard) {}
+  constructor(
+    private readonly guard: EffectGuard,
+    private readonly monitor: Monitor,
+  ) {}
+
+  /** Comes before each snapshot is built, since each starts from what the driver's memos held. */
+  forgetMemos(): void {
+    for (const [id, { hasCache, memos }] of this.#made)
+      if (hasCache || memos.some(({ isKept }) => !isKept)) this.#made.delete(id);
+  }
 
   /** Comes before anything is built, since building changes the data in a graph. */
-  prepare({ recipe, check }: RemadeNode): void {
+  prepare({ recipe, check, memo }: RemadeNode): void {
     if (!this.#digests.has(recipe)) this.#digests.set(recipe, digestOfData(recipe));
-    if (check) this.#digests.set(check, digestOfData(check.state));
+    if (check) this.#digests.set(check, digestOfData([check.state, memo]));
   }
 
   /** Whether the value has to wait until the initialisers that are running have ended. */
@@ -51,7 +65,10 @@ export class Remaker {
     else action();
   }
 
-  make(node: RemadeNode, build: BuildInner): Outcome & { functions: unknown[]; comparison?: Comparison } {
+  make(
+    node: RemadeNode,
+    build: BuildInner,
+  ): Outcome & Pick<Made, "functions" | "memos"> & { comparison?: Comparison } {
     const { recipe, path, check } = node;
     const state = check && this.#digests.get(check)!;
     const earlier = this.#made.get(recipe.id);
@@ -60,31 +77,41 @@ export class Remaker {
       (!state || (earlier!.compared.get(path.join())?.state ?? state) === state);
     const made =
       earlier && (isCurrent || this.#open.includes(earlier)) ? earlier : this.#follow(recipe, build);
-    this.#open.at(-1)?.skipped.push(...new Set(made.skipped));
-    const { outcome = { failure: "needs the value itself" }, functions } = made;
-    if ("failure" in outcome) return { ...outcome, functions };
+    const user = this.#open.at(-1);
+    user?.skipped.push(...new Set(made.skipped));
+    if (user !== made) user?.memos.push(...made.memos);
+    const { outcome = { failure: "needs the value itself" }, functions, memos } = made;
+    if ("failure" in outcome) return { ...outcome, functions, memos };
 
     const value = followInside(outcome.value, path);
-    if (!state || this.#open.includes(made)) return { value, functions };
+    if (isCache(value)) for (const each of [made, ...this.#open]) each.hasCache = true;
+    if (!state || this.#open.includes(made)) return { value, functions, memos };
     if (!made.compared.has(path.join())) {
       const comparison = new Comparison(check.state, value);
       const failure = reconcile(comparison, check.isComplete, made.skipped);
-      if (failure) return { failure, functions };
+      if (failure) return { failure, functions, memos };
       made.compared.set(path.join(), { state, comparison });
     }
-    return { value, functions, comparison: made.compared.get(path.join())!.comparison };
+    return { value, functions, memos, comparison: made.compared.get(path.join())!.comparison };
   }
 
   #follow(recipe: Recipe, build: BuildInner): Made {
     const digest = this.#digests.get(recipe)!;
-    const made: Made = { digest, skipped: [...recipe.skipped], compared: new Map(), functions: [] };
+    const made: Made = {
+      digest,
+      skipped: [...recipe.skipped],
+      compared: new Map(),
+      functions: [],
+      memos: [],
+      hasCache: false,
+    };
     this.#made.set(recipe.id, made);
     this.#open.push(made);
     const run = (graph: Graph): Outcome =>
       this.guard.run(() => {
         const fn = build(graph) as AnyFunction;
         made.functions.push(fn);
-        return fn.call(undefined) as unknown;
+        return this.monitor.listMemos(made.memos, (): unknown => fn.call(undefined));
       });
     made.outcome = recipe.initialiser ? run(recipe.initialiser) : { failure: "is not possible" };
     for (const { id, place, graph } of "value" in made.outcome ? recipe.statements : []) {
