@@ -8,6 +8,9 @@ export const PEEK_ACTION = "peek";
 /** The launcher puts a `PeekHost` on `globalThis` under this key, before the program starts. */
 export const PEEK_HOST = Symbol.for("stagelight.peek");
 
+/** This variable of the environment tells the processes and threads that the program starts of the peek. */
+export const PEEK_VARIABLE = "STAGELIGHT_PEEK";
+
 export interface PeekRequest {
   /** The call that makes the RDD. Column 0 stands for any call on the line. */
   readonly site: Site;

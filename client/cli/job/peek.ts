@@ -3,7 +3,13 @@
 import { subscribe } from "node:diagnostics_channel";
 import { EVENT_CHANNEL, type RunEvent } from "../../../engine/plan/events";
 import type { Site } from "../../../engine/plan/graph";
-import { PEEK_HOST, type LeftOutAction, type PeekHost, type PeekRequest } from "../../../engine/plan/peek";
+import {
+  PEEK_HOST,
+  PEEK_VARIABLE,
+  type LeftOutAction,
+  type PeekHost,
+  type PeekRequest,
+} from "../../../engine/plan/peek";
 import { tableText } from "../../../engine/plan/table-text";
 import { describeLeftOut } from "../../run/peek";
 import { EXIT } from "../exit";
@@ -39,6 +45,7 @@ export function hostPeek(request: PeekRequest, printsTable: boolean, report: (er
     fail,
   };
   Object.defineProperty(globalThis, PEEK_HOST, { value: host });
+  process.env[PEEK_VARIABLE] = "1";
 
   subscribe(EVENT_CHANNEL, (message) => {
     const event = message as RunEvent;

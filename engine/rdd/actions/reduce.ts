@@ -1,6 +1,7 @@
 // These actions give the user's function every record.
 import { checkFunction, checkRecordFunction } from "../arguments";
 import type { Job } from "../job/job";
+import { assertNotUnderPeek } from "../peek/peek";
 import { FinalMerge } from "./final-merge";
 import { assertNotEmpty } from "./take";
 
@@ -38,5 +39,7 @@ export async function aggregate<T, U>(
 export async function visit(job: Job, name: "foreach" | "foreachPartition", f: unknown): Promise<void> {
   checkRecordFunction(name, f);
   const snapshot = job.capture(f);
-  await (job.driver.peek?.leaveOut(job, { snapshot }) ?? job.run({ name, snapshot }));
+  if (job.driver.peek) return job.driver.peek.leaveOut(job, { snapshot });
+  assertNotUnderPeek(name);
+  await job.run({ name, snapshot });
 }

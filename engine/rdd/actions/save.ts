@@ -14,6 +14,7 @@ import type { SaveParameters, TaskOutput } from "../../task/save";
 import { checkPath } from "../arguments";
 import type { Job, TaskAction } from "../job/job";
 import { lineageOf, type RddNode } from "../lineage/node";
+import { assertNotUnderPeek } from "../peek/peek";
 
 export async function save(job: Job, folder: PathOrUrl, spec: WriteSpec): Promise<void> {
   const path = checkPath(`${job.action} takes a folder's path`, folder);
@@ -31,6 +32,7 @@ export async function saveNode(
   spec: WriteSpec,
   helper?: TaskAction["helper"],
 ): Promise<void> {
+  assertNotUnderPeek(`the save to ${path}`);
   const snapshot = job.capture(spec);
   const { fileSystem } = job.driver.backend;
   job.start();

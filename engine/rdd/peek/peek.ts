@@ -2,8 +2,9 @@
 // publishes that RDD's first records.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Snapshot } from "../../closure/contract";
-import { PEEK_ACTION, PEEK_HOST, type PeekHost } from "../../plan/peek";
+import { PEEK_ACTION, PEEK_HOST, PEEK_VARIABLE, type PeekHost } from "../../plan/peek";
 import { publish } from "../../process/publish";
+import { StagelightError } from "../../support/errors";
 import { takeTable } from "../actions/show";
 import { Job } from "../job/job";
 import { lineageOf, type RddNode } from "../lineage/node";
@@ -104,4 +105,13 @@ let current: Peek | undefined;
 export function peekOfProcess(): Peek | undefined {
   const host = Reflect.get(globalThis, PEEK_HOST) as PeekHost | undefined;
   return host && (current ??= new Peek(host));
+}
+
+/** A process or thread that a peek's program has started cannot leave an action out, since nobody would hear of it. */
+export function assertNotUnderPeek(what: string): void {
+  if (!process.env[PEEK_VARIABLE]) return;
+  throw new StagelightError(
+    `A peek needs ${what} first, in a process or thread that its program has started. ` +
+      "A peek carries out no save or foreach. Peek at a line before it, or add show() and run the job.",
+  );
 }

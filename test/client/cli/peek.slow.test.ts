@@ -95,6 +95,28 @@ test("a peek saves no malformed records, and reports a line that is never reache
   });
 });
 
+test("a process that the program starts saves nothing for a peek, and visits no record", async () => {
+  const { stagelight, at } = project({
+    "other.ts": job(
+      'import fs from "node:fs";',
+      'const actions = [sc.range(2).saveAsTextFile("out"), sc.range(2).foreach(() => fs.writeFileSync("seen", ""))];',
+      "for (const { reason } of await Promise.allSettled(actions)) console.error(reason?.message);",
+    ),
+    "job.ts": job(
+      'import { fork } from "node:child_process";',
+      'await new Promise((resolve) => fork("other.ts").on("exit", resolve));',
+      "sc.range(2);",
+    ),
+  });
+  const written = () => ["out", "seen"].filter((name) => fs.existsSync(at(name)));
+  expect((await stagelight("peek", "job.ts:4")).stderr).toMatch(
+    /needs the save to out first[^]*needs foreach first/,
+  );
+  expect(written()).toEqual([]);
+  await stagelight("run", "job.ts");
+  expect(written()).toEqual(["out", "seen"]);
+});
+
 test("a peek at a saved folder tells the format by its files", async () => {
   const { stagelight } = project({
     "job.ts": job(
