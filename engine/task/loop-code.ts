@@ -28,7 +28,10 @@ export function loopSource(
     return sampling + ROWS[row.kind](names(row, index), rest);
   }, ending.each);
   const loop = `${CHUNK_LOOPS[chunks]} ${body} }`;
-  return `${ending.helpers ?? ""}
+  const last = rows.findLast(({ kind }) => kind !== "count");
+  const valuesAreLiterals =
+    last?.kind === "map" && GIVES_LITERAL_VALUE.test(Function.prototype.toString.call(last.f));
+  return `const valuesAreLiterals = ${valuesAreLiterals}; ${ending.helpers ?? ""}
   return function${sink ? "" : "*"} fusedLoop(chunk, task, rows, sink) {
     ${rows.map((_, index) => `const { f: f${index}, place: place${index}, copier: copier${index} } = rows[${index}];`).join("\n")}
     ${sink ? `const { f: f${end}, place: place${end}, state } = sink;` : ""}
@@ -54,6 +57,9 @@ interface Names {
  * again in every round. Such a function is called through `call`, which V8 does not inline.
  */
 const HAS_LOOP = /\b(for|while)\b/;
+
+/** Such as `(row) => [row.shop, { count: 1 }]`, whose value has only enumerable fields. */
+const GIVES_LITERAL_VALUE = /^[^=]*=>\s*\[[^]*,\s*\{[^{}]*\}[\s,]*\]$/;
 
 function names(operator: RowOperator | Sink, step: number): Names {
   const staysApart = "f" in operator && HAS_LOOP.test(Function.prototype.toString.call(operator.f));
@@ -133,14 +139,14 @@ const FLAT_COPIES = `
   function copyFlatValue(value) {
     if (Array.isArray(value)) return copyFlat(value);
     // A reducer can read fields that are not enumerable while there are few keys, so it must with many too.
-    ${copyFlatObject("value", "fields === Object.getOwnPropertyNames(value).length")}
+    ${copyFlatObject("value", "valuesAreLiterals || fields === Object.getOwnPropertyNames(value).length")}
   }`;
 
 function copyFlatObject(object: string, isWhole = "true"): string {
   return `if (${object}?.constructor !== Object || Object.getPrototypeOf(${object}) !== Object.prototype) return undefined;
     let fields = 0;
     for (const name in ${object}) { if (typeof ${object}[name] === "object") return undefined; fields++; }
-    return ${isWhole} ? { ...${object} } : undefined;`;
+    return (${isWhole}) ? { ...${object} } : undefined;`;
 }
 
 /** The partial results of more keys than this no longer stay in the processor's cache. */

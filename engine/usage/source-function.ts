@@ -13,6 +13,8 @@ export interface SourceFunction {
 export const MAX_CALL_DEPTH = 4;
 
 const parsed = new WeakMap<SourceFunction, ParsedFunction | undefined>();
+/** Each round of a loop captures the same sources again. */
+const trees = new Map<string, Tree>();
 
 /** Gives nothing for a method, a class, a native function, or one that can reach its variables without their names. */
 export function parseFunction(fn: SourceFunction): ParsedFunction | undefined {
@@ -65,7 +67,8 @@ export class ParsedFunction {
 
 function treeOf(source: string): Tree | undefined {
   try {
-    return new Tree(`(${source}\n)`);
+    if (!trees.has(source)) trees.set(source, new Tree(`(${source}\n)`));
+    return trees.get(source);
   } catch {
     return undefined;
   }
