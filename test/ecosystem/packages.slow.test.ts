@@ -81,3 +81,7 @@ test.each([
     other: expect.stringContaining("two values for the key `a`"),
   });
 });
+
+test("an LRUCache that the driver clears starts afresh", () => {
+  expect(results.cleared).toEqual([["DI"], ["ED"]]);
+});

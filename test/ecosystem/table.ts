@@ -4,7 +4,7 @@ import connections from "./packages/connections";
 import datesAndDecimals from "./packages/dates-and-decimals";
 import generators, { seededByRecord } from "./packages/generators";
 import loggingAndUtilities from "./packages/logging-and-utilities";
-import memos from "./packages/memos";
+import memos, { cache } from "./packages/memos";
 import textAndHtml from "./packages/text-and-html";
 import validation from "./packages/validation";
 
@@ -36,5 +36,10 @@ for (const [name, memoised] of Object.entries(memos)) {
   const first = await ask({ team: "a", name: "Ann" }, { team: "a", name: "Bob" });
   const same = await ask({ team: "a", name: "Ann" }, { team: "b", name: "Cy" });
   results.memos[name] = { first, same, other: await ask({ team: "a", name: "Bob" }) };
+}
+results.cleared = [];
+for (const name of ["Di", "Ed"]) {
+  cache.clear();
+  results.cleared.push(await onWorker(memos["lru-cache"], sc.parallelize([{ team: "a", name }])));
 }
 console.log(`RESULTS ${JSON.stringify(results)}`);

@@ -18,7 +18,7 @@ const byCacheKey = memoize(label, { cacheKey: ([row]) => row.team });
 const byLength = memoizee((_team, name) => shout(name), { length: 1 });
 const byTransformKey = micro(label, { maxSize: 10, transformKey: ([row]) => [row.team] });
 const bySerializer = fastMemoize(label, { serializer: (row) => row.team });
-const cache = new LRUCache({ max: 10, memoMethod: (_team, _stale, { context }) => label(context) });
+export const cache = new LRUCache({ max: 10, memoMethod: (_team, _stale, { context }) => label(context) });
 
 export default {
   lodash: (row) => byResolver(row),

@@ -22,6 +22,7 @@ import {
 import {
   constructorOf,
   constructorsOf,
+  isCache,
   isNative,
   isObject,
   memoised,
@@ -57,6 +58,12 @@ export function readState(root: unknown, of: "value" | "package", knowledge: Kno
 
 function hasPrivateFields(instance: object): boolean {
   return constructorsOf(instance).some((type) => /^class\b[^]*\bthis\.#/.test(sourceOf(type)));
+}
+
+/** The #private fields that a cache counts up. What it holds shows in its other fields. */
+function countersOfCache(instance: object): string[] {
+  const classes = isCache(instance) ? constructorsOf(instance) : [];
+  return classes.flatMap((type) => sourceOf(type).match(/#[\w$]+(?=\+\+)/g) ?? []);
 }
 
 class StateReader {
@@ -148,7 +155,7 @@ class StateReader {
       ? currentScopesOf(object, { withoutModule: this.of === "value" || isUsers })
       : scopesOf(object);
     const names = isFunction ? wordsIn(source) : Object.keys(scopes[0]!);
-    const counters = isFunction && this.of === "package" ? countersOf(object) : [];
+    const counters = isFunction ? (this.of === "package" ? countersOf(object) : []) : countersOfCache(object);
     for (const name of names) {
       this.#words.add(name);
       // The wrapper's variables differ from thread to thread, and hold nothing of the package's.
