@@ -32,14 +32,20 @@ async function buildCommands() {
 
 async function buildLoader() {
   const compiler = "dist/cli/compiler.cjs";
+  // By this mark the engine tells these bundles from the user's modules, which it reads.
+  const banner = { js: "/* stagelight launcher */" };
   // It is loaded once source maps are on, so Node would spend time on a map of it.
-  await bundle("client/cli/loader/compile/index.ts", compiler, { sourcemap: false, plugins: [typescript] });
+  await bundle("client/cli/loader/compile/index.ts", compiler, {
+    banner,
+    sourcemap: false,
+    plugins: [typescript],
+  });
 
   const digest = createHash("sha256")
     .update(await readFile(compiler))
     .update(typescriptVersion)
     .digest("hex");
-  const options = { define: { COMPILER_DIGEST: JSON.stringify(digest) } };
+  const options = { banner, define: { COMPILER_DIGEST: JSON.stringify(digest) } };
   await bundle("client/cli/job/preload.ts", "dist/cli/preload.cjs", options);
   await writeFile(
     "dist/cli/standby.mjs",

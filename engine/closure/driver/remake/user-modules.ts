@@ -50,6 +50,8 @@ const MAX_QUOTED = 60;
 
 /** The scripts that we compile from pieces of a module have its URL too. They start with this. */
 export const FRAGMENT_MARK = "/* stagelight fragment */";
+/** The build starts the launcher's bundles with this. In an editor they lie in no package. */
+const LAUNCHER_MARK = "/* stagelight launcher */";
 
 /** The names of the engine's functions that take callbacks. */
 export const RUN_ON_WORKERS = new Set(["perWorker", ...Object.keys(OPERATORS), ...Object.keys(ACTIONS)]);
@@ -213,7 +215,7 @@ export function userModules(): UserModule[] {
     from: all,
     modules: scripts
       .map(({ id }) => modules.get(id)!)
-      .filter(({ source }) => !source.startsWith(FRAGMENT_MARK)),
+      .filter(({ source }) => !source.startsWith(FRAGMENT_MARK) && !source.startsWith(LAUNCHER_MARK)),
   };
   return listed.modules;
 }
