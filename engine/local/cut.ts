@@ -95,8 +95,9 @@ function givesSameRecords({ inputs }: PlannedRdd, name: string): boolean {
 
 function fidelityOf({ output }: Program, action: string | undefined): Fidelity | undefined {
   if (output.kind === "shuffle") {
-    if (output.routing.kind === "round-robin") return undefined;
-    return operatorNamed(output.reader.op)?.shuffle === "combined" ? "rounded" : "exact";
+    const reader = operatorNamed(output.reader.op);
+    if (output.routing.kind === "round-robin" || reader?.takesStart) return undefined;
+    return reader?.shuffle === "combined" ? "rounded" : "exact";
   }
   // Other methods count too, but need one number for each partition.
   if (output.action === "count" && action !== "count") return undefined;

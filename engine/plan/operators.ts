@@ -179,6 +179,7 @@ const table = {
   },
   foldByKey: {
     ...combining,
+    takesStart: true,
     rule: rules.byKey,
     parameters: ["zero", "merge", "by"],
     callback: null,
@@ -186,6 +187,7 @@ const table = {
   },
   aggregateByKey: {
     ...combining,
+    takesStart: true,
     rule: rules.byKey,
     parameters: ["zero", "callback", "merge", "by"],
     callback: { arity: 2, returns: "other" },
@@ -193,6 +195,7 @@ const table = {
   },
   combineByKey: {
     ...combining,
+    takesStart: true,
     rule: rules.byKey,
     parameters: ["callback", "callback", "merge", "by"],
     callback: { arity: 2, returns: "other" },

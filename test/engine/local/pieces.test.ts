@@ -274,12 +274,16 @@ describe("threads", () => {
 
 describe("a partition stays on one thread", () => {
   const large = () => pairs(sc, 1, ROWS).repartition(1);
+  const fewKeys = (pass: <T>(record: T) => T) => pairs(sc, 1, 9).repartition(1).map(pass);
   const jobs: Record<string, (pass: <T>(record: T) => T) => Promise<unknown>> = {
     "behind mapPartitions": (pass) => large().mapPartitions((all) => all).map(pass).count(),
     "before zipWithUniqueId": (pass) => large().map(pass).zipWithUniqueId().count(),
     "in a union that keeps its partitioner": (pass) => large().groupByKey(1).union(large().groupByKey(1)).map(pass).count(),
     "if it is cached": (pass) => large().map(pass).cache().count(),
     "for a zero that starts each partition": (pass) => large().map(pass).aggregate(1, (a) => a, (a, b) => a + b),
+    "before foldByKey": (pass) => fewKeys(pass).foldByKey(1, (a, b) => a + b).collect(),
+    "before aggregateByKey": (pass) => fewKeys(pass).aggregateByKey(0, (a, b) => Math.max(a, b), (a, b) => a + b).collect(),
+    "before combineByKey": (pass) => fewKeys(pass).combineByKey(() => 1, (a) => a, (a, b) => a + b).collect(),
     "with an accumulator": (pass) => {
       const seen = sc.accumulator(0);
       return large().map((pair) => (seen.add(1), pass(pair))).count();
