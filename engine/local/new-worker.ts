@@ -17,7 +17,6 @@ export function newWorker(file: string, heapBytes: number): Worker {
   const worker = new Worker(file, {
     // The user's code arrives compiled, so the driver's loaders would only slow the start.
     execArgv: [],
-    argv: process.argv.slice(2),
     env: SHARE_ENV,
     resourceLimits: threadLimits(heapBytes),
   });

@@ -166,7 +166,6 @@ export type EnvironmentVariables = Readonly<Record<string, string>>;
 export const OPTIONS_VARIABLE = "STAGELIGHT_WORKER";
 
 export interface WorkerOptions {
-  readonly args: readonly string[];
   readonly limits: ResourceLimits;
   /** What to say when a task exceeds them. */
   readonly outOfHeap: string;

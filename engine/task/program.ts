@@ -26,6 +26,8 @@ export interface Program {
   readonly isWatched: boolean;
   readonly hasAccumulators: boolean;
   readonly hasPerWorkerValues: boolean;
+  /** The driver's `process.argv`, from index 2 on. */
+  readonly processArguments: readonly string[];
 }
 
 export interface TaskMemory {

@@ -74,6 +74,7 @@ export class TaskRunner {
     const task = new Task(spec, this.programs.get(spec.program)!, host, this.codec, this.rebuilt);
     setRunningTask((this.task = task));
     try {
+      process.argv.splice(2, Infinity, ...task.program.processArguments);
       await this.load(task.program, spec.partition);
       const { output } = task.program;
       const records = openHead(task);

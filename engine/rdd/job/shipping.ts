@@ -119,6 +119,7 @@ export function bundleStage(
       isWatched: isWatched(),
       hasAccumulators: [...reachable].some(usesAccumulator),
       hasPerWorkerValues: [...reachable].some(usesPerWorkerValue),
+      processArguments: process.argv.slice(2).map(String),
     },
     closures: [...new Set(Array.from(used, shipped))],
     classes: classes.map(shipped),

@@ -16,7 +16,6 @@ const NAMES_A_VARIABLE = [
 /** What a worker's process starts with. Dates and numbers must be read and written there as they are here. */
 export function workerEnvironment(heapBytes: number): EnvironmentVariables {
   const options: WorkerOptions = {
-    args: process.argv.slice(2),
     limits: threadLimits(heapBytes),
     outOfHeap: outOfHeap(heapBytes),
   };

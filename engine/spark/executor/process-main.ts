@@ -10,7 +10,7 @@ import type { Notice, ThreadSetup } from "./thread-main";
 const WATCH_INTERVAL_MS = 250;
 
 const [codeRoot, scratch] = process.argv.slice(2) as [string, string];
-const { args, limits, outOfHeap } = JSON.parse(process.env[OPTIONS_VARIABLE]!) as WorkerOptions;
+const { limits, outOfHeap } = JSON.parse(process.env[OPTIONS_VARIABLE]!) as WorkerOptions;
 const executor = process.ppid;
 const children = new Set<number>();
 
@@ -21,7 +21,6 @@ if (!("getBuiltinModule" in process)) {
 
 new Worker(join(__dirname, "spark-thread.cjs"), {
   workerData: { codeRoot, scratch } satisfies ThreadSetup,
-  argv: [...args],
   env: SHARE_ENV,
   resourceLimits: limits,
 })

@@ -128,6 +128,19 @@ describe("the environment", () => {
     expect(hours).toEqual([0, 9, 19]);
   });
 
+  test("a worker follows changes of process.argv", async () => {
+    patch(process, "argv", { value: ["node", "job", "north"] });
+    expect(await inTask(() => process.argv.slice(2))).toEqual(["north"]);
+    process.argv.splice(2, 1, "south", "east");
+    expect(await inTask(() => process.argv.slice(2))).toEqual(["south", "east"]);
+  });
+
+  test("a variable that only eval names is not defined", async () => {
+    const onDriver = 1;
+    await expect(inTask(() => eval("onDriver"))).rejects.toThrow(/onDriver|eval/);
+    expect(eval("onDriver")).toBe(onDriver);
+  });
+
   test("a copy in the place of process.env is refused if it matters", async () => {
     patch(process, "env", { value: { ...process.env, REGION_OF_TEST: "north" } });
     await expect(inTask(() => process.env.REGION_OF_TEST)).rejects.toThrow("`process.env` was replaced");
