@@ -3,6 +3,7 @@
 // A generator changes only its numbers.
 import { types } from "node:util";
 import { PermanentError } from "../../../support/errors";
+import { urlOf } from "../../inspector";
 import type { Watched } from "../../monitor/monitor";
 import { contentOf, countersOf, isRecentTime, keysOf, scopesOf, type ObjectState } from "../../state";
 import { isObject, ownValue, remember } from "../../values";
@@ -33,7 +34,8 @@ export function watchForAdvance(name: string, comparisons: readonly Comparison[]
 function watchPart([state, object]: [ObjectState, object]): () => Change[] {
   // Only the inspector shows hidden variables, and it is slow, so we pass over those that held no number.
   const counts = typeof object === "function" && countersOf(object).some((name) => state.hidden.has(name));
-  const hidden = counts || [...state.hidden.values()].some(isCount) ? [...state.hidden.keys()] : [];
+  const holdsNumber = counts || [...state.hidden.values()].some(isCount);
+  const hidden = holdsNumber && !isNodesFunction(object) ? [...state.hidden.keys()] : [];
   const keys = [...keysOf(object).values()];
   const read = (): unknown[] => {
     const scopes = hidden.length > 0 ? scopesOf(object) : [];
@@ -46,6 +48,11 @@ function watchPart([state, object]: [ObjectState, object]): () => Change[] {
   };
   const before = read();
   return () => read().flatMap((now, at): Change[] => (Object.is(now, before[at]) ? [] : [[before[at], now]]));
+}
+
+/** Its numbers are not the package's: every `Buffer.from` on the thread moves the offset that `allocUnsafe` holds. */
+function isNodesFunction(object: object): boolean {
+  return typeof object === "function" && urlOf(object).startsWith("node:");
 }
 
 function sizeOf(object: object): number {
