@@ -89,8 +89,8 @@ export function memoOf(tree: Tree, change: Change): Memo | undefined {
   // `first[row.user] ??= row.day` plainly keeps a first record. Where a helper takes part, only a run can tell.
   const helperJoinsKey = sliceOf(tree, [store.key]).some((node) => combinesValues(tree, node));
   const usesOnlyExtras = unexplained.every((node) => isExtraParameter(tree, store, node));
-  const mayBeSound =
-    helperJoinsKey || usesOnlyExtras || describesKey(tree, store, unexplained) || callsFunction(tree, slice);
+  const describesOneThing = describesKey(tree, store, unexplained) || isKeyedById(tree, store);
+  const mayBeSound = helperJoinsKey || usesOnlyExtras || describesOneThing || callsFunction(tree, slice);
   return {
     ...store,
     slice,
@@ -190,6 +190,11 @@ function isCondition(tree: Tree, node: AnyNode): boolean {
 function combinesValues(tree: Tree, node: AnyNode): boolean {
   const given = node.type === "CallExpression" ? node.arguments : [];
   return (callsFunction(tree, [node]) ? given : given.filter(({ type }) => type !== "Literal")).length > 1;
+}
+
+/** As in `names[user.id] ??= user.name.trim()`: an id most often settles the other fields. */
+function isKeyedById(tree: Tree, { key }: Store): boolean {
+  return /\._?id$/.test(canonicalText(tree, key));
 }
 
 /** As in `` labels[user.id] ??= `${user.id}: ${user.name}` ``, and in `weekdays[date.toDateString()] ??= date.getDay()`. */

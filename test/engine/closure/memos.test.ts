@@ -162,3 +162,13 @@ it.each([
   await run(f, first);
   await expect(run(f, second)).rejects.toThrow("two values");
 });
+
+it("a memo by id that spells out its value is held to one value for each id", async () => {
+  const names = new Map();
+  const nameOf = (user) => {
+    if (!names.has(user.id)) names.set(user.id, user.name.toUpperCase());
+    return names.get(user.id);
+  };
+  expect(await run(nameOf, ANN, BOB, ANN)).toEqual(["ANN", "BOB", "ANN"]);
+  await expect(run(nameOf, { ...ANN, name: "Anna" })).rejects.toThrow("two values");
+});
