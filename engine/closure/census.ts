@@ -4,7 +4,9 @@ import { types } from "node:util";
 import { ownValue, remember } from "./values";
 
 /** Any object past this many is in doubt. */
-const MAX_COUNTED = 10_000;
+export const MAX_COUNTED = 10_000;
+/** Looking for repeats costs far less than listing, so it goes further. */
+const MAX_SEARCHED = 500_000;
 const MAX_FIELDS_IN_SHAPE = 16;
 
 /** Stands for one of the driver's objects, without keeping it alive. */
@@ -16,7 +18,7 @@ export interface Token {
 export interface Census {
   /** The shape of each object. */
   readonly shapes: ReadonlyMap<Token, string>;
-  /** The shapes of the objects that are reached in more than one way. */
+  /** The shapes of the objects that are reached in more than one way, or `ANY_RECORD` if that is not known. */
   readonly repeated: ReadonlySet<string>;
   /** False if there are more objects than it lists. */
   readonly isComplete: boolean;
@@ -58,22 +60,42 @@ export function shapeOf(object: object): string {
 }
 
 /** It goes depth first, so that of a long table it sees the first rows whole. */
-export function takeCensus(roots: Iterable<unknown>, maxCounted = MAX_COUNTED): Census {
-  const [shapes, repeated] = [new Map<Token, string>(), new Set<string>()];
-  const pending = [roots[Symbol.iterator]()];
+export function takeCensus(
+  roots: readonly unknown[],
+  maxCounted = MAX_COUNTED,
+  maxSearched = MAX_SEARCHED,
+): Census {
+  const shapes = new Map<Token, string>();
+  const pending: Iterator<unknown>[] = [roots.values()];
   while (pending.length > 0 && shapes.size < maxCounted) {
     const next = pending.at(-1)!.next();
     if (next.done) pending.pop();
     const value: unknown = next.value;
-    if (typeof value !== "object" || value === null || types.isProxy(value)) continue;
-    const token = tokenOf(value);
-    if (shapes.has(token)) repeated.add(shapes.get(token)!);
-    else {
-      shapes.set(token, shapeOf(value));
-      pending.push(membersOf(value)[Symbol.iterator]());
-    }
+    if (!isCounted(value) || shapes.has(tokenOf(value))) continue;
+    shapes.set(tokenOf(value), shapeOf(value));
+    pending.push(membersOf(value)[Symbol.iterator]());
   }
+  const repeated = shapes.size === 0 ? NO_OBJECTS.repeated : repeatedShapes(roots, maxSearched);
   return { shapes, repeated, isComplete: pending.length === 0 };
+}
+
+function repeatedShapes(roots: readonly unknown[], maxSearched: number): Set<string> {
+  const unknown = new Set([ANY_RECORD]);
+  if (roots.length > maxSearched) return unknown;
+  const [seen, repeated] = [new Set<object>([roots]), new Set<object>()];
+  for (const object of seen)
+    for (const member of membersOf(object)) {
+      if (isCounted(member)) (seen.has(member) ? repeated : seen).add(member);
+      if (seen.size > maxSearched + 1) return unknown;
+    }
+  // What a repeated object holds is repeated with it.
+  for (const object of repeated)
+    for (const member of membersOf(object)) if (isCounted(member)) repeated.add(member);
+  return new Set(Array.from(repeated, shapeOf));
+}
+
+function isCounted(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !types.isProxy(value);
 }
 
 function membersOf(object: object): Iterable<unknown> {

@@ -1,6 +1,6 @@
 // A walk is one pass over all that a value reaches, which fills in a graph. It visits each object once and keeps
 // the books. How an object travels is up to the steps that it is given.
-import { takeCensus, type Census } from "../census";
+import { MAX_COUNTED, takeCensus, type Census } from "../census";
 import type { Refusal, Travelling } from "../contract";
 import { digestOf } from "../digest";
 import {
@@ -206,7 +206,8 @@ export class Walk<S extends Steps = Steps> {
     const isCopied = (link: Link): boolean => ["data", "object"].includes(nodes[link.at]!.kind);
     const copied = [...this.visited()].flatMap(([value, link]) => (isCopied(link) ? [value] : []));
     const [root] = this.#seen.keys();
-    const census = takeCensus(Array.isArray(root) ? [...(root as unknown[]), ...copied.slice(1)] : copied);
+    const roots = Array.isArray(root) ? [...(root as unknown[]), ...copied.slice(1)] : copied;
+    const census = takeCensus(roots, MAX_COUNTED, 0);
     const grows = (node: Node): boolean => {
       if (node.kind !== "function")
         return node.kind === "remade" || (node.kind === "handle" && node.type === "perWorker");

@@ -4,7 +4,7 @@ import { asNumberKey } from "../../records/keys";
 import { bigintLookupMessage, flawedMemoMessage } from "../syntax/write-messages";
 import { isInRegion } from "../syntax/guards";
 import { descendants, rootOfCallee } from "../syntax/tree";
-import { isNative, isObject, ownValue, remember } from "../values";
+import { isNative, isObject, ownValue, remember, type AnyFunction } from "../values";
 import { assertOwnPattern, checkedMethod } from "./checked-methods";
 import { createComparer, type Comparer } from "./comparer";
 import type { CompiledCode } from "./compiled-code";
@@ -133,23 +133,24 @@ export class Hooks {
     const { identity, code, monitor } = this;
     if (!identity.mayMeetCopies) return args;
     const { root, isOfWrapper, takesKey } = code.packageSearches[index]!;
-    const compared = (all: unknown[]): unknown[] => (takesKey ? keysOfMembers(all) : all);
+    const keyOf = takesKey && args.find((each): each is AnyFunction => typeof each === "function");
+    const checked = (all: unknown[], call?: (given: unknown[]) => unknown): unknown[] => {
+      if (keyOf) return args.map((each) => (each === keyOf ? identity.checkedKeyFunction(keyOf) : each));
+      if (takesKey) identity.assertIndifferent([keysOfMembers(all)]);
+      else identity.assertIndifferent(all, call);
+      return args;
+    };
     if (isOfWrapper) {
       const members = membersOfWrapper(wrapper);
-      if (members.length > 0) identity.assertIndifferent(compared([members, ...args]));
-      return args;
+      return members.length > 0 ? checked([members, ...args]) : args;
     }
     const resolved = code.resolve(root, undefined);
     if (!resolved || resolved.callees.length > 0 || resolved.values.length < resolved.names.length)
       return args;
     const [self, fn] = [resolved.values.at(-2), resolved.values.at(-1)];
     const isOfPackage = resolved.values.some((value) => isObject(value) && monitor.notes.ignored.has(value));
-    if (isOfPackage && typeof fn === "function" && !isNative(fn))
-      identity.assertIndifferent(
-        compared(args),
-        takesKey ? undefined : (given): unknown => Reflect.apply(fn, self, given),
-      );
-    return args;
+    const isUnhooked = isOfPackage && typeof fn === "function" && !isNative(fn);
+    return isUnhooked ? checked(args, (given): unknown => Reflect.apply(fn, self, given)) : args;
   }
 
   /** Called with a member such as `set.has`, where the code passes it on. */

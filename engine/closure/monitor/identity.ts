@@ -13,7 +13,7 @@ import {
 } from "../census";
 import { ADD_METHODS } from "../syntax/comparisons";
 import { COPIED_RECORDS_IDENTITY, identityMessage } from "../syntax/write-messages";
-import { isObject, ownValue, remember } from "../values";
+import { isObject, ownValue, remember, type AnyFunction } from "../values";
 import { createComparer, type Comparer } from "./comparer";
 import { hashOfContents, haveEqualContents, haveOneClass } from "./contents";
 import { driverIds } from "./markers";
@@ -110,7 +110,7 @@ export class IdentityCheck {
   assertIndifferent(args: readonly unknown[], call?: (args: unknown[]) => unknown): void {
     const originals = new Map<unknown, object>();
     this.#indexOf(args.flat(), (member, key) => {
-      if (this.#judge(member, key) && !originals.has(key))
+      if (!originals.has(key) && this.#judge(member, key))
         originals.set(key, originals.get(member) ?? member);
     });
     if (originals.size === 0) return;
@@ -118,6 +118,18 @@ export class IdentityCheck {
       call!(args.map((each) => (Array.isArray(each) ? each.map(replace) : replace(each))));
     const [apart, unified] = [(value: unknown) => value, (value: unknown) => originals.get(value) ?? value];
     if (!call || !isDeepStrictEqual(resultWith(apart), resultWith(unified))) this.#refuse();
+  }
+
+  /** Stands in for the key function of a call such as `uniqBy`, and checks each key as the package asks for it. */
+  checkedKeyFunction(keyOf: AnyFunction): AnyFunction {
+    const keys = new Set<unknown>();
+    return (...args: unknown[]): unknown => {
+      const key: unknown = Reflect.apply(keyOf, undefined, args);
+      if (!isObject(key)) return key;
+      const member = this.memberFor(keys, key, "add");
+      keys.add(member);
+      return member;
+    };
   }
 
   #refuse(): never {
@@ -163,7 +175,8 @@ export class IdentityCheck {
   }
 
   #mayBeCopied(object: object, wildcard: string): boolean {
-    if (typeof object === "function") return false;
+    // No record can hold either.
+    if (typeof object === "function" || types.isPromise(object)) return false;
     const shape = shapeOf(object);
     // Any record may hold two empty lists, which a check for cycles compares.
     const isEmptyPart = wildcard === ANY_RECORD && shape === EMPTY_ARRAY;
@@ -175,6 +188,7 @@ export class IdentityCheck {
     if (this.#isOwn(object)) return false;
     const isShared = this.#copies.has(OTHER_SNAPSHOTS) || typeof object === "function";
     if (isShared && this.#isCaptured(object)) return true;
+    if (types.isPromise(object)) return false;
     return this.mayMeetUnequal || this.#copies.has(ANY_RECORD) || this.#mayBeCopied(object, ANY_CAPTURED);
   }
 

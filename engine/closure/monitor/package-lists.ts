@@ -15,17 +15,8 @@ export function membersOfWrapper(value: unknown): unknown[] {
   return isSearchable && typeof wrapper.toArray === "function" ? Object.values(wrapper.toArray() ?? []) : [];
 }
 
-/** What a call such as `uniqBy(rows, "shop")` compares. Keys that begin with a primitive are not computed twice. */
+/** What a call such as `uniqBy(rows, "shop")` compares. */
 export function keysOfMembers(args: readonly unknown[]): unknown[] {
-  const by = args.find((each) => typeof each === "function" || typeof each === "string");
-  const keys: unknown[] = [];
-  for (const member of args.filter(Array.isArray).flat()) {
-    const key: unknown =
-      typeof by === "function"
-        ? Reflect.apply(by, undefined, [member])
-        : follow(member, by?.split(".") ?? []);
-    if (key && !isObject(key) && !keys.some(isObject)) return [];
-    keys.push(key);
-  }
-  return [keys];
+  const path = args.find((each) => typeof each === "string")?.split(".") ?? [];
+  return args.filter(Array.isArray).flatMap((list) => list.map((member) => follow(member, path)));
 }

@@ -52,8 +52,7 @@ const NOTHING: Holdings = { given: NO_OBJECTS, captured: NO_OBJECTS, copies: new
 const settled = new WeakMap<RddNode, Holdings>();
 
 export function noteGiven(source: RddNode, given: Census): void {
-  const copies = given.isComplete ? given.repeated : new Set([...given.repeated, ANY_RECORD]);
-  settled.set(source, { ...ofNewSource(), given, copies });
+  settled.set(source, { ...ofNewSource(), given, copies: given.repeated });
 }
 
 /** For a source whose records are the results of another job. */
@@ -63,7 +62,7 @@ export function noteResults(source: RddNode, holdings: Holdings): void {
 
 /** From now on, a callback may capture these copies of the RDD's records. */
 export function noteReturned(rdd: RddNode, values: readonly unknown[]): void {
-  const results = takeCensus(values, MAX_LISTED_RESULTS);
+  const results = takeCensus(values, MAX_LISTED_RESULTS, 0);
   if (isEmpty(results)) return;
   for (const source of new LineageHoldings().of(rdd).sources)
     source.returned = combined(source.returned, results);

@@ -103,6 +103,16 @@ describe("a package's search", () => {
   ])("answers where none does: %s", async (search) => {
     expect(await sc.parallelize(users, 2).map(search).collect()).toEqual(users.map(search));
   });
+
+  it("calls a key function once for each member", async () => {
+    const rows = sc.parallelize(users);
+    const calls = groupOf(rows.union(rows)).map((group) => {
+      let count = 0;
+      _.uniqBy(group, (user) => (count++, user.id));
+      return count;
+    });
+    expect(await calls.first()).toBe(8);
+  });
 });
 
 describe("past the objects that the driver lists", () => {
@@ -118,6 +128,17 @@ describe("past the objects that the driver lists", () => {
       ),
     );
     await refused(distinctIn(sc.parallelize([11_000, 11_001]).map((id) => rows[id].kind)));
+  });
+
+  it("equal records are told apart if the data holds no object twice", async () => {
+    const rows = table().map(({ id }) => ({ side: id % 2 }));
+    expect(await distinctIn(sc.parallelize(rows, 2))).toBe(12_000);
+  });
+
+  it("equal records are in doubt if the data is too large to search for repeats", async () => {
+    const twin = { side: 0 };
+    const rows = [...Array.from({ length: 500_000 }, () => []), twin, twin];
+    await refused(distinctIn(sc.parallelize(rows, 2).filter((row) => !Array.isArray(row))));
   });
 
   it("a changed record is in doubt, and a constant of another shape is not", async () => {
@@ -157,6 +178,11 @@ describe("one object in several records", () => {
     await refused(distinctIn(repeat(orders())));
     const cached = repeat(orders()).coalesce(1).cache();
     await refused(cached.mapPartitions((all) => [new Set(all).size]).collect());
+  });
+
+  it("is in doubt together with what it holds", async () => {
+    const shop = { address: { city: "Oslo" } };
+    await refused(distinctIn(sc.parallelize([{ shop }, { shop }], 2).map((row) => row.shop.address)));
   });
 
   it("is in doubt if a memo or a worker's value hands it out", async () => {
@@ -206,6 +232,16 @@ describe("equal objects are told apart", () => {
       return rows.filter((row) => row !== rows[1]).length;
     });
     expect(await others.collect()).toEqual([3]);
+  });
+
+  it("if they are promises", async () => {
+    const rows = sc.parallelize([{ n: 1 }, { n: 2 }]);
+    const pending = groupOf(rows.union(rows)).map((group) => {
+      const promises = new Set();
+      for (const { n } of group) promises.add(Promise.resolve(n));
+      return promises.size;
+    });
+    expect(await pending.first()).toBe(4);
   });
 
   it("in one branch of a union", async () => {
