@@ -34,6 +34,9 @@ export interface ThreadListener {
 /** A thread that is blocked in a system call cannot be ended; after this long, its task counts as stopped anyway. */
 const KILLING_MS = 500;
 
+/** Far longer than a comparison of captured values takes, unless the thread is stuck. */
+const CHECKING_MS = 10_000;
+
 const UNCHECKED =
   "A worker was stopped before it had checked that this action's tasks left their captured values alone. Run the action again.";
 
@@ -98,6 +101,12 @@ export class Thread {
   /** Kills it in the middle of a task, after a moment in which to close its values, if it has any. */
   async stop(end?: TaskEnd): Promise<void> {
     if (this.hasPendingWork) warnOfLostWork("A worker was stopped");
+    // It checks another action's tasks before it starts this one. Cutting that short would repeat their side effects.
+    const lastCheck = this.requestedChecks.at(-1);
+    if (lastCheck) {
+      this.isAlive = false;
+      await within(CHECKING_MS, lastCheck.failure);
+    }
     if (Atomics.load(this.setup.hasOpenValues, 0) === 1)
       await within(CLOSING_MS, this.askToEnd("closeValues"));
     await this.kill(end);
