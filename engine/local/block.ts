@@ -148,7 +148,8 @@ export class BlockWriter {
     const { fingerprint, weight } = contentOf(batch);
     this.fingerprint = stir(stir(this.fingerprint, target), fingerprint);
     if (this.free + length <= this.end || this.claimRoom(length)) {
-      this.pool.view(this.free, length).set(batch);
+      // `set` would copy to shared memory word by word.
+      Buffer.from(this.pool.shared.memory, this.free, length).fill(batch);
       this.batches.push({ target, offset: this.free, length, weight, checksum: IN_MEMORY });
       this.free += length;
     } else {

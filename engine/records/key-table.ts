@@ -119,7 +119,8 @@ export class KeyTable {
         const key = keys[row];
         const isWhole = typeof key === "number" && (key & 0x7fffffff) === key;
         if (!isWhole || key >= index.length) break;
-        if (index[key] === 0 && insert) index[key] = table.keys.push(key);
+        // `insert` comes first, so that a mere search has no branch that waits for memory.
+        if (insert && index[key] === 0) index[key] = table.keys.push(key);
         ids[row] = index[key]! - 1;
       }
       return row;
@@ -159,7 +160,7 @@ export class KeyTable {
     const b = words[spelling + 2]!;
     const c = words[spelling + 3]!;
     if (c === WHOLE && a < index.length) {
-      if (index[a] === 0 && insert) index[a] = this.list(key, c);
+      if (insert && index[a] === 0) index[a] = this.list(key, c);
       return index[a]! - 1;
     }
     const mask = slots.length - 1;
