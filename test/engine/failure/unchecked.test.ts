@@ -1,8 +1,10 @@
 // A worker may put off comparing a large captured value. If it ends first, its tasks' writes must not pass for that.
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import fs from "node:fs";
 import path from "node:path";
 import { taskContext } from "stagelight";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { EVENT_CHANNEL } from "../../../engine/plan/events";
 import { ownContext, temporaryFolder } from "../rdd/support";
 
 const largeTable = () => Array.from({ length: 300_000 }, (_, id) => ({ id }));
@@ -32,4 +34,26 @@ test("the unchecked output of a cancelled action is not used by the next", async
   await expect(shuffled.count().finally(() => watcher.close())).rejects.toThrow(/cancelled|A task changed/);
   fs.writeFileSync(path.join(folder, "reached"), "");
   await expect(shuffled.count()).rejects.toThrow("A task changed `table`");
+});
+
+test("cancelling an action repeats no task of another, which its worker was still checking", async () => {
+  const [table, log] = [largeTable(), path.join(temporaryFolder(), "log")];
+  const sc = ownContext({ master: "local[1]", maxAttempts: 1 });
+  const controller = new AbortController();
+  const spin = () => {
+    for (;;);
+  };
+  let [ended, stages, cancelled] = [0, 0, undefined];
+  const onEvent = ({ type }) => {
+    if (type === "task-ended" && ++ended === 1)
+      cancelled = sc.range(1).map(spin).count({ signal: controller.signal }).catch(String);
+    if (type === "stage-started" && ++stages === 2) setImmediate(() => controller.abort("enough"));
+  };
+  subscribe(EVENT_CHANNEL, onEvent);
+  onTestFinished(() => void unsubscribe(EVENT_CHANNEL, onEvent));
+  await sc.parallelize([0, 1, 2, 3, 4], 5).foreach((n) => fs.appendFileSync(log, `${table[n].id}`));
+  expect([fs.readFileSync(log, "utf8"), await cancelled]).toEqual([
+    "01234",
+    expect.stringContaining("enough"),
+  ]);
 });
