@@ -207,7 +207,7 @@ export class Hooks {
     if (!address && doubt) monitor.refuse(flawedMemoMessage(`\`${name}\``, doubt));
     if (!address) return;
     if (isObject(value) && mayBeMemo(value))
-      remember(monitor.addresses, value, () => addressInside(address, key, address.isClearHeard));
+      remember(monitor.addresses, value, () => addressInside(address, key));
     if (watch.computed.wants(isInDoubt))
       watch.computed.add({ address, name, key, rawKey, value, isInDoubt, isComplete });
   }
@@ -218,7 +218,7 @@ export class Hooks {
     const owners = [holder, this.code.fn, ownValue(this.code.fn, "prototype")];
     const outer = owners.map((owner) => addresses.get(owner as object)).find(Boolean);
     if (outer && isObject(value))
-      remember(addresses, value, () => addressInside(outer, site.field ?? this.#nameOf(site), false));
+      remember(addresses, value, () => addressInside(outer, site.field ?? this.#nameOf(site)));
   }
 
   /** False if the code goes on to build the value after it has stored it. */

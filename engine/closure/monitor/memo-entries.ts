@@ -43,8 +43,8 @@ export interface Computed {
 }
 
 /** The address of the memo that a task has made and stored under a key, or in a variable, of another. */
-export function addressInside(outer: MemoAddress, key: unknown, isClearHeard: boolean): MemoAddress {
-  return { id: outer.id, prefix: spell(outer, key), isClearHeard, deletions: new Map() };
+export function addressInside(outer: MemoAddress, key: unknown): MemoAddress {
+  return { id: outer.id, isClearHeard: false, prefix: spell(outer, key), deletions: new Map() };
 }
 
 /** A key that the driver has deleted is a new key. */
@@ -103,10 +103,10 @@ export class ComputedEntries {
   #note({ address, name, key, value, isInDoubt, rawKey }: Computed): void {
     // A client or a stream may well differ on each worker.
     if (!isInDoubt && !isOnlyData(value)) return;
-    const { id: memo, isClearHeard } = address;
+    const memo = address.id;
     const { words, keys } = remember(this.#open, memo, () => ({ name, words: [], keys: [] }));
-    // Another snapshot may have captured other values. That is harmless only if the driver has emptied the memo.
-    const inputs = isInDoubt ? IN_DOUBT : stir(hashOf(rawKey), isClearHeard ? hashKey(this.snapshot) : 0) | 1;
+    // Another snapshot may have captured other values, and must still give each key the same value.
+    const inputs = isInDoubt ? IN_DOUBT : stir(hashOf(rawKey), hashKey(this.snapshot)) | 1;
     const text = spell(address, key);
     if (keys.length < NAMED_KEYS) keys.push(isObject(key) ? "{…}" : String(key).slice(0, 100));
     words.push(hashKey(text), crc32(text) | 0, hashOf(value), inputs);

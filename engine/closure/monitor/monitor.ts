@@ -95,9 +95,7 @@ export class Monitor {
   identify(value: unknown, address: MemoAddress, inside: readonly PackageMemo[] = []): void {
     const { addresses } = this.#state;
     if (isObject(value)) addresses.set(value, address);
-    inside.forEach((memo, at) =>
-      remember(addresses, memo.value as object, () => addressInside(address, at, false)),
-    );
+    inside.forEach((memo, at) => remember(addresses, memo.value as object, () => addressInside(address, at)));
   }
 
   /** Throws, and fails the task even if the user's code catches the error. */

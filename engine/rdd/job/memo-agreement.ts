@@ -29,7 +29,7 @@ export function assertMemosAgree(lists: readonly MemoEntries[]): void {
 
 const CALL_CLEAR = "If its values are meant to change, call its `clear()` on the driver in between.";
 const USE_A_MAP =
-  "If the driver empties it in between, make a new one there, or use a `Map` and its `clear()`.";
+  "If its values are meant to change, declare a new one each time, or use a `Map` and its `clear()`.";
 
 function twoValues(key: string | undefined): string {
   const which = key === undefined ? "one key" : `the key \`${key}\``;

@@ -143,6 +143,17 @@ describe("the driver", () => {
     prices.clear();
     expect(await run(price, 5)).toEqual([10]);
   });
+
+  it("changes a variable that an object's memo reads, and has to declare a new one", async () => {
+    const kept = {};
+    const outcomes = [];
+    for (const rate of [1, 2]) {
+      const fresh = {};
+      outcomes.push(await run((n) => (fresh[n] ??= n * rate), 5));
+      outcomes.push(await run((n) => (kept[n] ??= n * rate), 5).catch(({ message }) => message));
+    }
+    expect(outcomes).toEqual([[5], [5], [10], expect.stringMatching(/two values.*declare a new one/)]);
+  });
 });
 
 it("compares a memo's last key as it does the first", async () => {
