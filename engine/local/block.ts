@@ -3,6 +3,7 @@
 import { crc32 } from "node:zlib";
 import { contentOf } from "../records/columns";
 import { stir } from "../records/keys";
+import { copyBytes } from "../support/copy-bytes";
 import { BatchFile } from "../task/batch-file";
 import { PAGE_BYTES, type Extent, type PagePool } from "./page-pool";
 import { discard } from "../worker/scratch";
@@ -148,8 +149,7 @@ export class BlockWriter {
     const { fingerprint, weight } = contentOf(batch);
     this.fingerprint = stir(stir(this.fingerprint, target), fingerprint);
     if (this.free + length <= this.end || this.claimRoom(length)) {
-      // `set` would copy to shared memory word by word.
-      Buffer.from(this.pool.shared.memory, this.free, length).fill(batch);
+      copyBytes(batch, this.pool.view(this.free, length));
       this.batches.push({ target, offset: this.free, length, weight, checksum: IN_MEMORY });
       this.free += length;
     } else {

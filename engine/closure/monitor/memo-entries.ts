@@ -23,7 +23,7 @@ const LIST_ENTRIES = 16_384;
 const NAMED_KEYS = 100;
 
 /** Which of the driver's memos a worker's object is a copy of, or lies inside. */
-export interface MemoAddress extends MemoIdentity {
+export interface MemoAddress extends Pick<MemoIdentity, "id" | "deletions"> {
   /** The keys that lead to it from there. */
   readonly prefix?: string;
 }
@@ -44,7 +44,7 @@ export interface Computed {
 
 /** The address of the memo that a task has made and stored under a key, or in a variable, of another. */
 export function addressInside(outer: MemoAddress, key: unknown): MemoAddress {
-  return { id: outer.id, isClearHeard: false, prefix: spell(outer, key), deletions: new Map() };
+  return { id: outer.id, prefix: spell(outer, key), deletions: new Map() };
 }
 
 /** A key that the driver has deleted is a new key. */

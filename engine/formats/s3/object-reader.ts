@@ -1,4 +1,5 @@
 // This file reads one version of an object. It fetches the ranges that the reader expects ahead of it, in parallel.
+import { copyBytes } from "../../support/copy-bytes";
 import { succeeds } from "../../support/errors";
 import type { ByteRange, FileStatus, ReadableFile } from "../contract";
 import { KB, MB } from "../limits";
@@ -59,8 +60,7 @@ export class ObjectReader implements ReadableFile {
         .subarray(0, fetch.filled())
         .subarray(reached - piece.start, end - piece.start);
       if (bytes.length === 0) break;
-      // `set` would copy from shared memory byte by byte.
-      Buffer.from(target.buffer, target.byteOffset + reached - position, bytes.length).fill(bytes);
+      copyBytes(bytes, target, reached - position);
       reached += bytes.length;
     }
     return reached - position;

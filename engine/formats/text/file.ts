@@ -1,4 +1,5 @@
 // This file gives the readers a file as blocks of whole lines, and deals with their malformed records.
+import { copyBytes } from "../../support/copy-bytes";
 import { PermanentError } from "../../support/errors";
 import type { ReadMetrics, Split, TextShare } from "../contract";
 import { assertNotCompressed, compressionOfName, decompress, type unpack } from "../decompress";
@@ -233,8 +234,7 @@ export class TextFile {
       if (filled + piece.length > buffer.length) buffer = grown(buffer, filled, 2 * (filled + piece.length));
       // Of the bytes that were left over, only the last unit can be a line end.
       const searchFrom = Math.max(0, filled - (filled % width) - width);
-      // `set` would copy a piece in shared memory byte by byte.
-      buffer.fill(piece, filled, filled + piece.length);
+      copyBytes(piece, buffer, filled);
       filled += piece.length;
 
       const found = this.encoding.lastLineEnd(buffer.subarray(searchFrom, filled));
