@@ -58,7 +58,7 @@ export default defineConfig(
   forbidImports(["engine/plan/**"], "^(?!\\./)", "The planner is pure: it imports only its own files."),
   forbidImports(
     ["engine/usage/**"],
-    "^(?!\\./|\\.\\./(plan|closure/syntax)/|acorn$|eslint-scope$)",
+    "^(?!\\./|\\.\\./(plan/|closure/(syntax/|values$))|acorn$|eslint-scope$)",
     "The analysis of callbacks is pure: it imports only the engine's other rules.",
   ),
   forbidImports(

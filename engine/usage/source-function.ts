@@ -2,6 +2,7 @@
 import type { AnyNode, Function as FunctionNode } from "acorn";
 import type { Variable } from "eslint-scope";
 import { chainOf, descendants, isFunction, Tree } from "../closure/syntax/tree";
+import { memoised } from "../closure/values";
 
 export interface SourceFunction {
   readonly source: string;
@@ -14,7 +15,13 @@ export const MAX_CALL_DEPTH = 4;
 
 const parsed = new WeakMap<SourceFunction, ParsedFunction | undefined>();
 /** Each round of a loop captures the same sources again. */
-const trees = new Map<string, Tree>();
+const treeOf = memoised((source): Tree | undefined => {
+  try {
+    return new Tree(`(${source}\n)`);
+  } catch {
+    return undefined;
+  }
+});
 
 /** Gives nothing for a method, a class, a native function, or one that can reach its variables without their names. */
 export function parseFunction(fn: SourceFunction): ParsedFunction | undefined {
@@ -62,14 +69,5 @@ export class ParsedFunction {
   /** The text of an expression such as `Math.max`, or `""` if it is not rooted in a global. */
   globalName(node: AnyNode): string {
     return this.resolve(node) === "global" ? this.tree.textOf(node) : "";
-  }
-}
-
-function treeOf(source: string): Tree | undefined {
-  try {
-    if (!trees.has(source)) trees.set(source, new Tree(`(${source}\n)`));
-    return trees.get(source);
-  } catch {
-    return undefined;
   }
 }
