@@ -5,6 +5,7 @@ import { joinEnds } from "./join-ends";
 import type { LocalTask, PieceWork, TaskEnd } from "./messages";
 import { PieceClaims } from "./piece-claims";
 import type { Workers } from "./scheduler";
+import { isStateless } from "./stateless";
 
 interface SharedTask {
   readonly task: LocalTask;
@@ -62,9 +63,12 @@ export class Assistants implements Workers {
     this.threads.noteWaiting(needy().reduce((sum, each) => sum + lackingAssistants(each), tasks));
   }
 
+  /** The callbacks are read only now, since that takes time and few tasks get this far. */
   noteWanted(task: number, assistants: number): void {
     const shared = this.tasks.get(task);
-    if (shared) shared.wanted = Math.min(assistants, this.size - 1);
+    if (!shared || this.size === 1) return;
+    if (shared.task.cut!.isForced || isStateless(shared.bundle))
+      shared.wanted = Math.min(assistants, this.size - 1);
   }
 
   /** Takes the end of one thread's work. Returns the end of the task, if that was its last thread. */

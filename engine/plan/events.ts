@@ -18,7 +18,10 @@ export const STORE_VARIABLE = "STAGELIGHT_STORE";
 /** If this environment variable is set, every field of every record is read. The answers are the same. */
 export const WHOLE_RECORDS_VARIABLE = "STAGELIGHT_WHOLE_RECORDS";
 
-/** `off` keeps every task on one thread. `eager` lets threads share a task even where that gains no time. */
+/**
+ * `off` keeps every task on one thread. `eager` lets threads share a task even where that gains no time. `forced` does
+ * so even where its callbacks could tell, which lets a test watch the threads.
+ */
 export const PIECES_VARIABLE = "STAGELIGHT_PIECES";
 
 /** Ids of nodes, jobs, stages and tasks are unique in a process. `time` is in milliseconds since 1970. */

@@ -179,7 +179,6 @@ const table = {
   },
   foldByKey: {
     ...combining,
-    takesStart: true,
     rule: rules.byKey,
     parameters: ["zero", "merge", "by"],
     callback: null,
@@ -187,7 +186,6 @@ const table = {
   },
   aggregateByKey: {
     ...combining,
-    takesStart: true,
     rule: rules.byKey,
     parameters: ["zero", "callback", "merge", "by"],
     callback: { arity: 2, returns: "other" },
@@ -195,7 +193,6 @@ const table = {
   },
   combineByKey: {
     ...combining,
-    takesStart: true,
     rule: rules.byKey,
     parameters: ["callback", "callback", "merge", "by"],
     callback: { arity: 2, returns: "other" },

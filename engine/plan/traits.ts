@@ -52,8 +52,6 @@ export interface Operator extends RddMethod {
    * - `round-robin`: every record, to the partitions in turn.
    */
   readonly shuffle: "never" | "by-key" | "combined" | "round-robin";
-  /** Whether the user says how each key starts in a partition. The number of starts may then show in the answer. */
-  readonly takesStart?: true;
   /** Whether it waits for something outside the job, which makes computing it twice costly. */
   readonly callsOut: boolean;
   /** Whether it may pass on copies of the objects that it gets, because it shuffles or repeats them. */

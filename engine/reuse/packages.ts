@@ -86,7 +86,7 @@ function argumentOf(tree: Tree, callee: AnyNode): AnyNode | undefined {
   return call?.type === "CallExpression" && call.callee === callee ? call.arguments[0] : undefined;
 }
 
-function doubtAboutState(tree: Tree): Doubt | undefined {
+export function doubtAboutState(tree: Tree): Doubt | undefined {
   const keepsState = descendants(tree.program).some((node) => mayOutlastCall(tree, node));
   return keepsState ? "may keep state between calls" : undefined;
 }

@@ -8,7 +8,7 @@ import { descendants, Tree } from "../closure/syntax/tree";
 import { isObject, remember } from "../closure/values";
 import { doubtAboutEngineExport, doubtAboutGlobal, doubtAboutNodeModule, type Doubt } from "./built-ins";
 import { digestOfSyntax, doubtAboutCode, pathsFrom, UNREADABLE } from "./code";
-import type { Packages } from "./packages";
+import { doubtAboutState, type Packages } from "./packages";
 
 export interface SnapshotIdentity {
   readonly digest: string;
@@ -20,6 +20,8 @@ export interface SnapshotIdentity {
   readonly classAddress: string | undefined;
   /** Whether none of its functions has variables, or a `this`, from outside. */
   readonly isSelfContained: boolean;
+  /** Whether it may change an object that is not plainly its own, be that a record or something that it captured. */
+  readonly mayWrite: boolean;
 }
 
 export class Snapshots {
@@ -39,6 +41,7 @@ class Normaliser {
   private doubt: Doubt | undefined;
   private classAddress: string | undefined;
   private isSelfContained = true;
+  private mayWrite = false;
   private readonly numbered: string[] = [];
   private readonly classes: number[] = [];
   /** Digests of what the graphs only name, and of the variables that were read late. */
@@ -54,7 +57,7 @@ class Normaliser {
       this.doubt ??= UNREADABLE;
       this.parts.push(digestOf(bytes));
     }
-    const { doubt, numbered, classes, classAddress, isSelfContained } = this;
+    const { doubt, numbered, classes, classAddress, isSelfContained, mayWrite } = this;
     return {
       digest: digestOf(JSON.stringify(this.parts)),
       doubt,
@@ -62,6 +65,7 @@ class Normaliser {
       classes,
       classAddress,
       isSelfContained,
+      mayWrite,
     };
   }
 
@@ -119,12 +123,17 @@ class Normaliser {
       case "remade":
         this.doubt ??= "uses a value that each worker makes for itself";
         return;
+      case "bound":
+        this.isSelfContained = false;
+        return;
+      case "object":
+        // A decoder holds back the start of a character for its next call.
+        this.mayWrite ||= node.shell.type === "decoder";
+        return;
       case "export":
       case "data":
-      case "object":
       case "registeredSymbol":
       case "method":
-      case "bound":
       case "late":
         return;
     }
@@ -134,6 +143,7 @@ class Normaliser {
     const tree = treeOf(code);
     const provided = new Set([...variables, ACCESSORS, PARENT]);
     this.doubt ??= doubtAboutCode(tree, (name) => provided.has(name));
+    this.mayWrite ||= doubtAboutState(tree) !== undefined;
     Object.assign(code, { expression: digestOfSyntax(tree), filename: "", sourceMapUrl: undefined });
   }
 

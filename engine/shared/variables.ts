@@ -6,7 +6,6 @@ import type { AccumulatorValue } from "../plan/events";
 import type { Codec } from "../records/codec";
 import { DriverAccumulator } from "./accumulator";
 import { BroadcastHandle } from "./broadcast";
-import { PerWorkerHandle } from "./per-worker";
 import type { Merge } from "./running-total";
 import { SKIPPED_RECORDS, type Tally } from "./tally";
 
@@ -92,10 +91,6 @@ export class SharedVariables {
       return accumulator ? [{ id, site: site(), value: accumulator.describe() }] : [];
     });
   }
-}
-
-export function usesPerWorkerValue(snapshot: Snapshot): boolean {
-  return snapshot.handles.some((handle) => handle instanceof PerWorkerHandle);
 }
 
 export function usesAccumulator(snapshot: Snapshot): boolean {

@@ -25,7 +25,6 @@ export interface Program {
   /** Whether someone wants samples and counts for each RDD. */
   readonly isWatched: boolean;
   readonly hasAccumulators: boolean;
-  readonly hasPerWorkerValues: boolean;
   /** The driver's `process.argv`, from index 2 on. */
   readonly processArguments: readonly string[];
 }
@@ -143,6 +142,8 @@ export interface Cut {
   readonly pieces: number;
   /** Asks for assistants without timing the work. */
   readonly isEager: boolean;
+  /** Gets assistants whatever its callbacks do. */
+  readonly isForced: boolean;
 }
 
 export interface TaskReport {

@@ -4,7 +4,7 @@ import type { Copies } from "../../closure/census";
 import type { Shipped, Snapshot } from "../../closure/contract";
 import { operatorNamed } from "../../plan/operators";
 import { isWatched } from "../../process/publish";
-import { usesAccumulator, usesPerWorkerValue } from "../../shared/variables";
+import { usesAccumulator } from "../../shared/variables";
 import type { Bundle } from "../../task/delivery";
 import type { ActionOutput, NodeProgram, Routing, ShuffleOutput } from "../../task/program";
 import type { Driver } from "../driver";
@@ -118,7 +118,6 @@ export function bundleStage(
       memory: driver.backend.taskMemory,
       isWatched: isWatched(),
       hasAccumulators: [...reachable].some(usesAccumulator),
-      hasPerWorkerValues: [...reachable].some(usesPerWorkerValue),
       processArguments: process.argv.slice(2).map(String),
     },
     closures: [...new Set(Array.from(used, shipped))],

@@ -26,7 +26,7 @@ test("a large gzip file is one partition, with the lines of all its members in o
 });
 
 test("a thread that assists, and unpacks the file itself, agrees on where its pieces end", async () => {
-  vi.stubEnv(PIECES_VARIABLE, "eager");
+  vi.stubEnv(PIECES_VARIABLE, "forced");
   onTestFinished(() => void vi.unstubAllEnvs());
   const [middle, last, flag] = [LINES[60_000], LINES.at(-1), path.join(temporaryFolder(), "last")];
   const lines = read(PACKED).map((line) => {

@@ -3,19 +3,22 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
+import lodash from "lodash";
 import { perWorker, taskContext, type Context, type RDD } from "stagelight";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Assistants } from "../../../engine/local/assistants";
 import type { LocalTask } from "../../../engine/local/messages";
+import { isStateless } from "../../../engine/local/stateless";
 import { ThreadPieces } from "../../../engine/local/thread-pieces";
 import { FACTS_CHANNEL, PIECES_VARIABLE } from "../../../engine/plan/events";
 import { seededRandom } from "../../../engine/statistics/random";
+import { connect } from "../closure/ship";
 import { errorOf, observe, ownContext, sharedContext, temporaryFolder, upTo } from "../rdd/support";
 
 const ROWS = 40_000;
 const sc = sharedContext({ master: "local[4]" });
 
-function setPieces(setting: "off" | "eager" | "") {
+function setPieces(setting: "off" | "eager" | "forced") {
   vi.stubEnv(PIECES_VARIABLE, setting);
   onTestFinished(() => void vi.unstubAllEnvs());
 }
@@ -28,7 +31,6 @@ function meetingPoint(patience = Infinity, wanted = 2) {
   const folder = temporaryFolder();
   const pass = <T>(record: T): T => {
     const { partitionId } = taskContext();
-    // A `perWorker` count would keep the partition on one thread.
     const { getEnvironmentData, setEnvironmentData, threadId } =
       process.getBuiltinModule("node:worker_threads");
     const count = Number(getEnvironmentData(folder + partitionId) ?? 0) + 1;
@@ -128,28 +130,22 @@ const ENDINGS: ((rdd: RDD<unknown>) => Promise<unknown>)[] = [
       .partitionBy(2)
       .collect(),
 ];
-/** These merge the results of pieces. Joining text shows that they do so in order. */
-const MERGING_ENDINGS: typeof ENDINGS = [
-  (rdd) => rdd.map(sizeOf).sum(),
-  (rdd) => rdd.map((record): [number, string] => [sizeOf(record) % 5, `${sizeOf(record)}`]).reduceByKey((a, b) => a + b, 2).collect(),
-]; // prettier-ignore
 
 /** A job's answer, and all that its events say about its tasks' records. Ids of RDDs differ between jobs. */
-async function outcomeOf(job: () => Promise<unknown>, merges: boolean) {
+async function outcomeOf(job: () => Promise<unknown>) {
   const ignore = () => {};
   subscribe(FACTS_CHANNEL, ignore);
-  const skippedBefore = sc.skippedRecords.value;
+  const skippedBefore = sc.skippedRecords;
   const { result, events, total } = await observe(job).finally(() => unsubscribe(FACTS_CHANNEL, ignore));
   const metrics = events.flatMap((event) => (event.type === "task-ended" ? [event.metrics] : []));
   const inOrder = (numbers: number[]) => numbers.sort((a, b) => a - b);
   return {
     result: JSON.stringify(result),
-    skipped: sc.skippedRecords.value - skippedBefore,
+    skipped: sc.skippedRecords - skippedBefore,
     tasks: events.filter(({ type }) => type.startsWith("task-")).length,
     counts: inOrder(metrics.flatMap(({ partitions }) => partitions.map(({ records }) => records))),
-    // Each piece sends partial results of its own.
-    moved: merges ? [] : inOrder(metrics.flatMap(({ shuffle }) => shuffle?.records ?? [])),
-    totals: merges ? [] : [total("recordsIn"), total("recordsOut")],
+    moved: inOrder(metrics.flatMap(({ shuffle }) => shuffle?.records ?? [])),
+    totals: [total("recordsIn"), total("recordsOut")],
   };
 }
 
@@ -157,24 +153,18 @@ describe("pieces give what the whole partition gives", () => {
   test.for(Object.keys(LARGE_PARTITIONS).map((name, seed) => ({ name, seed })))(
     "$name",
     async ({ name, seed }) => {
-      const isMerge = name === "reduceByKey" || name === "distinct";
-      const merging = isMerge ? [] : [MERGING_ENDINGS[seed % MERGING_ENDINGS.length]!];
-      for (const ending of [
-        ENDINGS[seed % ENDINGS.length]!,
-        ENDINGS[(seed + 2) % ENDINGS.length]!,
-        ...merging,
-      ]) {
-        const merges = merging.includes(ending);
+      for (const ending of [ENDINGS[seed % ENDINGS.length]!, ENDINGS[(seed + 2) % ENDINGS.length]!]) {
         setPieces("off");
         const whole = meetingPoint();
-        const expected = await outcomeOf(() => ending(LARGE_PARTITIONS[name]!(seed).map(whole.pass)), merges);
+        const expected = await outcomeOf(() => ending(LARGE_PARTITIONS[name]!(seed).map(whole.pass)));
         expect(whole.mostThreads()).toBe(1);
 
         const records = await LARGE_PARTITIONS[name]!(seed).count();
-        setPieces("eager");
+        setPieces("forced");
         const shared = meetingPoint(Math.ceil(records / 2));
-        const outcome = await outcomeOf(() => ending(LARGE_PARTITIONS[name]!(seed).map(shared.pass)), merges);
+        const outcome = await outcomeOf(() => ending(LARGE_PARTITIONS[name]!(seed).map(shared.pass)));
         expect(outcome).toEqual(expected);
+        expect(outcome.skipped).toBe(name.includes("bad") ? upTo(ROWS).filter(isBad).length : 0);
         expect(shared.mostThreads()).toBeGreaterThan(1);
       }
     },
@@ -183,7 +173,7 @@ describe("pieces give what the whole partition gives", () => {
 
 describe("threads", () => {
   test.for([4, 8])("all %i share one gzip file", async (threads) => {
-    setPieces("eager");
+    setPieces("forced");
     const { pass, mostThreads } = meetingPoint(1, threads);
     const file = packed("a.jsonl.gz", 1, (row, noise) => jsonLine(row, noise.repeat(3)));
     const rows = ownContext({ master: `local[${threads}]` }).jsonFile<{ row: number }>(file);
@@ -218,7 +208,7 @@ describe("threads", () => {
         () => [],
         () => {},
       ).isOver;
-    assistants.start({ id: 1, cut: {} } as never, {} as never);
+    assistants.start({ id: 1, cut: { isForced: true } } as never, {} as never);
     assistants.noteWanted(1, 5);
     assistants.noteWaiting(0);
     expect(running.map(isToLeave)).toEqual([false, false]);
@@ -236,25 +226,6 @@ describe("threads", () => {
     expect(running.map(isToLeave)).toEqual([false, false]);
   });
 
-  test("sums of fractions do not depend on how many there are", async () => {
-    const file = packed("a.jsonl.gz", 2, jsonLine);
-    const sumsOn = async (threads: number, patience?: number) => {
-      const rows = ownContext({ master: `local[${threads}]` }).jsonFile<{ row: number }>(file);
-      const fractions = () =>
-        rows.map(meetingPoint(patience).pass).map(({ row }): [number, number] => [row % 3, Math.tan(row)]);
-      return [
-        await fractions().values().sum(),
-        await fractions()
-          .reduceByKey((a, b) => a + b, 1)
-          .collect(),
-      ];
-    };
-    setPieces("");
-    const alone = await sumsOn(1);
-    setPieces("eager");
-    expect(await sumsOn(4, ROWS / 2)).toEqual(alone);
-  });
-
   test("write one block to disk, which is read back in order", async () => {
     const context = ownContext({ master: "local[2]", memory: "4MB" });
     const file = packed("a.txt.gz", 3, (row, noise) => jsonLine(row, noise.repeat(8)));
@@ -267,7 +238,7 @@ describe("threads", () => {
         .collect();
     setPieces("off");
     const expected = await grouped();
-    setPieces("eager");
+    setPieces("forced");
     expect(await grouped(ROWS / 2)).toEqual(expected);
   });
 });
@@ -288,21 +259,78 @@ describe("a partition stays on one thread", () => {
       const seen = sc.accumulator(0);
       return large().map((pair) => (seen.add(1), pass(pair))).count();
     },
-    "with a perWorker value": (pass) => {
-      const seen = perWorker(() => ({ records: 0 }));
-      return large().map(pass).map(() => seen.value.records++).sum();
-    },
-    "if each piece would send most keys again": (pass) => large().map(pass).reduceByKey((a, b) => a + b).count(),
+    "before reduceByKey": (pass) => fewKeys(pass).mapValues(Math.tan).reduceByKey((a, b) => (a + b) / 2).collect(),
+    "before distinct": (pass) => fewKeys(pass).keys().distinct().collect(),
+    "for a sum": (pass) => large().map(pass).values().map(Math.tan).sum(),
+    "for stats": (pass) => large().map(pass).values().map(Math.tan).stats(),
     "if its operator spills": (pass) => pairs(ownContext({ memory: "2MB" }), 1, ROWS).groupByKey(1).map(pass).count(),
   }; // prettier-ignore
 
   test.for(Object.keys(jobs))("%s", async (name) => {
     setPieces("off");
     const expected = await jobs[name]!((record) => record);
-    setPieces("eager");
+    setPieces("forced");
     const { pass, mostThreads } = meetingPoint();
     expect(await jobs[name]!(pass)).toEqual(expected);
     expect(mostThreads()).toBe(1);
+  });
+});
+
+describe("callbacks that could tell get no assistants", () => {
+  const rows = () => sc.range(0, ROWS, 1, 1).repartition(1);
+  /** Gives assistants the time to arrive, if any are sent. */
+  const slowly = (row: number) => upTo(300).reduce((same) => same, row);
+  class Sections {
+    isInside = false;
+    read(row: number) {
+      if (row % 10_000 === 100) this.isInside = true;
+      if (row % 10_000 === 9000) this.isInside = false;
+      return this.isInside;
+    }
+  }
+
+  test("a parser that carries state from line to line", async () => {
+    setPieces("eager");
+    const sections = new Sections();
+    const inside = rows()
+      .map(slowly)
+      .filter((row) => sections.read(row));
+    const { result, events } = await observe(() => inside.collect());
+    expect(result).toEqual(upTo(ROWS).filter((row) => sections.read(row)));
+    expect(events.filter((event) => event.type === "task-ended" && event.metrics.assistants)).toEqual([]);
+  });
+
+  test("a perWorker value", async () => {
+    setPieces("eager");
+    const seen = perWorker(() => ({ rows: 0 }));
+    expect(
+      await rows()
+        .map(slowly)
+        .map(() => seen.value.rows++)
+        .collect(),
+    ).toEqual(upTo(ROWS));
+  });
+
+  const names = new Map([[1, "one"]]);
+  const open: number[] = [];
+  const enter = (stack: number[], row: number) => (row % 2 ? stack.pop() : stack.push(row));
+  const counter = { depth: 0, step(by: number) { return (this.depth += by); } }; // prettier-ignore
+  const decoder = new TextDecoder();
+  const callbacks: [name: string, isShared: boolean, callback: (record: never) => unknown][] = [
+    ["calls a helper", true, (line: string) => slowly(JSON.parse(line).row)],
+    ["reads a captured table", true, (row: number) => [row].map((each) => names.get(each))],
+    ["changes its record, and captures nothing", true, (group: number[]) => group.sort()],
+    ["prints", false, (row: number) => console.log(row)],
+    ["writes a file", false, (line: string) => fs.appendFileSync("log", line)],
+    ["uses a package that keeps state", false, (line: string) => lodash.camelCase(line)],
+    ["has a helper change what it captured", false, (row: number) => enter(open, row)],
+    ["is a bound method that changes its object", false, counter.step.bind(counter)],
+    ["decodes a stream", false, (bytes: Uint8Array) => decoder.decode(bytes, { stream: true })],
+  ];
+
+  test.for(callbacks)("one that %s is shared: %s", async ([, isShared, callback]) => {
+    const shipped = await connect().capturer.capture([callback]).ship();
+    expect(isStateless({ closures: [shipped], classes: [] })).toBe(isShared);
   });
 });
 
@@ -310,7 +338,7 @@ describe("failures", () => {
   test("the first bad line is reported, though another thread meets a later one sooner", async () => {
     const file = packed("a.jsonl.gz", 4, (row, noise) => (row === 20_001 ? "{oops" : jsonLine(row, noise)));
     const flag = path.join(temporaryFolder(), "thrown");
-    setPieces("eager");
+    setPieces("forced");
     const rows = sc.jsonFile<{ row: number }>(file).map(({ row }) => {
       // This row is in the piece of the bad line, or in the one before it.
       while (row === 18_000 && !fs.existsSync(flag)) pause();
@@ -324,7 +352,7 @@ describe("failures", () => {
   });
 
   test("a failed piece is one failed attempt of its task", async () => {
-    setPieces("eager");
+    setPieces("forced");
     const { pass } = meetingPoint(ROWS / 2);
     const flaky = pairs(sc, 5, 9)
       .repartition(1)
@@ -338,8 +366,27 @@ describe("failures", () => {
     expect(events.filter(({ type }) => type === "task-failed")).toHaveLength(2);
   });
 
+  test("so is the death of an assistant", async () => {
+    setPieces("forced");
+    const lines = sc.textFile(packed("a.txt.gz", 5, jsonLine));
+    const flag = path.join(temporaryFolder(), "died");
+    const mortal = lines.map((line) => {
+      const { row } = JSON.parse(line);
+      const isFirstAttempt = taskContext().attempt === 0;
+      const { getEnvironmentData, setEnvironmentData } = process.getBuiltinModule("node:worker_threads");
+      if (row === 0) setEnvironmentData(flag, true);
+      if (isFirstAttempt && !getEnvironmentData(flag)) {
+        fs.writeFileSync(flag, "");
+        process.exit(3);
+      }
+      while (row === ROWS / 2 && !fs.existsSync(flag)) pause();
+      return row;
+    });
+    expect(await mortal.collect()).toEqual(upTo(ROWS));
+  });
+
   test("cancelling stops every thread of a task", async () => {
-    setPieces("eager");
+    setPieces("forced");
     const context = ownContext();
     const { pass, mostThreads } = meetingPoint(ROWS / 4, Infinity);
     const controller = new AbortController();
