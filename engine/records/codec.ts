@@ -103,13 +103,13 @@ export class Codec {
  * widens it when a row does not fit. It keeps no reference to anything that could still change.
  */
 export class BatchWriter {
-  private readonly columns: Columns;
+  readonly columns: Columns;
+  /** `writeShaped`, except while the finder is to see every row. */
+  writeRow = FITS_NOTHING;
   private shapes: readonly Shape[] = [];
   /** The JSON that each batch carries for its reader. */
   private storedShapes = "";
   private writeShaped = FITS_NOTHING;
-  /** The same, except while the finder is to see every row. */
-  private writeRow = FITS_NOTHING;
   private rows = 0;
 
   /** Writers that divide one stream between them should share a `finder`. */
@@ -124,10 +124,14 @@ export class BatchWriter {
   }
 
   append(first: unknown, second?: unknown): void {
-    if (!this.writeRow(this.columns, first, second)) this.appendMisfit(first, second);
-    // V8 throws compiled code away at a call that it has never seen made, so this one is made early and often.
-    if (++this.rows % ROWS_BETWEEN_CHECKS === 0 || this.columns.bytes >= this.batchBytes)
-      BatchWriter.flushIfFull(this);
+    this.finishRow(this.writeRow(this.columns, first, second), first, second);
+  }
+
+  /** The rest of `append`, for a loop that calls `writeRow` itself, so that V8 sees only one shape's at that call. */
+  finishRow(hasFitted: boolean, first: unknown, second: unknown): void {
+    // V8 throws compiled code away at a call that it has never seen made, so all rare cases share one, made often.
+    if (!hasFitted || ++this.rows % ROWS_BETWEEN_CHECKS === 0 || this.columns.bytes >= this.batchBytes)
+      BatchWriter.check(this, hasFitted, first, second);
   }
 
   flush(): void {
@@ -136,7 +140,8 @@ export class BatchWriter {
     this.rows = 0;
   }
 
-  private static readonly flushIfFull = notInlined((writer: BatchWriter): void => {
+  private static readonly check = notInlined((writer: BatchWriter, hasFitted: boolean, first: unknown, second: unknown): void => {
+    if (!hasFitted) writer.appendMisfit(first, second);
     if (writer.rows === BATCH_ROWS || writer.columns.bytes >= writer.batchBytes) writer.flush();
   });
 
@@ -145,6 +150,7 @@ export class BatchWriter {
     // A getter may give another value each time, so that no shape but `any` is sure to fit.
     if (!found || !this.writeAs(found, first, second)) this.writeAs(SHAPELESS[this.of], first, second);
     this.writeRow = found ? this.writeShaped : FITS_NOTHING;
+    this.rows++;
   }
 
   private writeAs(shapes: readonly Shape[], first: unknown, second: unknown): boolean {

@@ -13,6 +13,7 @@ import { loopSource, type ChunkKind } from "./loop-code";
 import type { CombineTable } from "./operators/combine";
 import type { Place } from "./place";
 import type { Copier, ReducerArguments } from "./sharing";
+import type { ShuffleWriter } from "./shuffle";
 import type { Task, UserFunction } from "./task";
 
 export type RowKind = "map" | "filter" | "flatMap" | "keyBy" | "mapValues" | "flatMapValues";
@@ -29,6 +30,7 @@ export type RowOperator =
 export type Sink = { readonly place: Place; readonly handsOnRecords?: boolean } & (
   | { readonly kind: "records"; readonly f: (record: unknown) => boolean | void } // True stops the loop.
   | { readonly kind: "pairs"; readonly f: (key: unknown, value: unknown) => void }
+  | { readonly kind: "shuffle"; readonly state: ShuffleWriter }
   | { readonly kind: "fold"; readonly f: UserFunction; readonly state: FoldState }
   | ({ readonly kind: "batches"; readonly f: TakeBatch } & Ownership)
   | ({ readonly kind: "combine"; readonly f: UserFunction; readonly state: CombineTable } & Ownership)

@@ -237,6 +237,14 @@ const SINKS: Record<Sink["kind"], (step: Names) => SinkCode> = {
   pairs: (step) => ({
     each: guarded(step, `${checkPair(step)} ${step.call(`${step.record}[0], ${step.record}[1]`)};`),
   }),
+  shuffle: (step) => ({
+    each: guarded(
+      step,
+      `${checkPair(step)}
+      const key = ${step.record}[0], value = ${step.record}[1], writer = state.writerOf(key, value);
+      writer.finishRow(writer.writeRow(writer.columns, key, value), key, value);`,
+    ),
+  }),
   // Testing `ownsRecords` here leaves V8 less to inline, in a loop that is compiled anew for each round of a job.
   fold: (step) => ({
     before: "const { ownsRecords } = state.arguments;",

@@ -3,6 +3,7 @@
 import { OPERATORS, type OperatorName } from "../plan/operators";
 import { BatchWriter } from "../records/codec";
 import { ShapeFinder } from "../records/shape-finder";
+import { notInlined } from "../support/not-inlined";
 import { IMPLEMENTATIONS } from "./operators";
 import { combineBeforeShuffle } from "./operators/combine";
 import { writeWithoutRepeats } from "./operators/repeats";
@@ -22,6 +23,10 @@ import { batchBytesFor } from "./spill";
 import type { Stream, Work } from "./stream";
 import type { Task } from "./task";
 
+const UNWATCHED_STRIDE = 256;
+
+type Router = (key: unknown) => number;
+
 export function* writeShuffle(records: Stream, output: ShuffleOutput): Work {
   const { task } = records;
   const { reader, input, routing, carried } = output;
@@ -34,12 +39,13 @@ export function* writeShuffle(records: Stream, output: ShuffleOutput): Work {
 
   const of = routing.kind === "round-robin" ? "records" : "pairs";
   const writer = new ShuffleWriter(task, output, of, routerFor(task, output, place), place);
-  const write = (first: unknown, second?: unknown): void => writer.write(first, second);
+  const write = (first: unknown, second?: unknown): void => writer.writerOf(first, second).append(first, second);
   try {
     do {
       if (implementation.ignoresRepeats) yield* writeWithoutRepeats(pairs, place, write);
       else if (combiner) yield* combineBeforeShuffle(pairs, place, combiner, write);
-      else yield* pairs.drain({ kind: of, place, f: write });
+      else if (of === "records") yield* pairs.drain({ kind: "records", place, f: write });
+      else yield* pairs.drain({ kind: "shuffle", place, state: writer });
       writer.flush();
     } while (task.pieces?.next());
   } catch (error) {
@@ -47,11 +53,12 @@ export function* writeShuffle(records: Stream, output: ShuffleOutput): Work {
   }
 }
 
-function routerFor(task: Task, { reader, routing }: ShuffleOutput, place: Place): (key: unknown) => number {
+/** Gives nothing for hashing, which V8 inlines only if it is called by name. */
+function routerFor(task: Task, { reader, routing }: ShuffleOutput, place: Place): Router | undefined {
   const { count } = reader;
   switch (routing.kind) {
     case "hash":
-      return (key) => hashPartition(key, count);
+      return undefined;
     case "round-robin": {
       // Each task starts elsewhere, so that many short partitions do not all fill the first few.
       let next = hashPartition(task.spec.partition, count);
@@ -71,20 +78,21 @@ function routerFor(task: Task, { reader, routing }: ShuffleOutput, place: Place)
   }
 }
 
-class ShuffleWriter {
+/** The state behind a `shuffle` sink, whose per-record code is in `loop-code.ts`. */
+export class ShuffleWriter {
   private readonly writers: (BatchWriter | undefined)[];
   private shapes: ShapeFinder | undefined;
   private readonly records: number[];
   private readonly bytes: number[];
   private readonly watch: ShuffleWatch | undefined;
-  /** Counts down to the next record that the watch sees; without a watch it starts past that point. */
-  private untilSample: number;
+  /** Counts down to the next record that the watch sees. */
+  private untilSample = 1;
 
   constructor(
     private readonly task: Task,
     private readonly output: ShuffleOutput,
     private readonly of: "records" | "pairs",
-    private readonly route: (key: unknown) => number,
+    private readonly route: Router | undefined,
     place: Place,
   ) {
     const { count } = output.reader;
@@ -92,17 +100,14 @@ class ShuffleWriter {
     this.records = new Array<number>(count).fill(0);
     this.bytes = new Array<number>(count).fill(0);
     this.watch = task.program.isWatched ? new ShuffleWatch(place) : undefined;
-    this.untilSample = this.watch ? 1 : 0;
   }
 
-  write(first: unknown, second: unknown): void {
-    const target = this.route(first);
-    (this.writers[target] ??= this.writerFor(target)).append(first, second);
-    if (--this.untilSample !== 0) return;
-    this.untilSample =
-      this.of === "pairs"
-        ? this.watch!.see([first, second], target, [first])
-        : this.watch!.see(first, target);
+  /** The writer of the partition that this record, or this key and value, go to. */
+  writerOf(first: unknown, second: unknown): BatchWriter {
+    const { route, writers } = this;
+    const target = route ? route(first) : hashPartition(first, writers.length);
+    const writer = writers[target];
+    return --this.untilSample > 0 && writer ? writer : ShuffleWriter.sampleOrOpen(this, target, first, second);
   }
 
   /** What is written next starts afresh, so a piece's batches do not depend on the pieces before it. */
@@ -112,6 +117,16 @@ class ShuffleWriter {
     this.shapes = undefined;
     if (this.watch) this.task.metrics.shuffle = this.watch.facts(this.records, this.bytes);
   }
+
+  /** V8 throws compiled code away at a call that it has never seen made, so this one is made without a watch too. */
+  private static readonly sampleOrOpen = notInlined((shuffle: ShuffleWriter, target: number, first: unknown, second: unknown): BatchWriter => {
+    const { watch, of } = shuffle;
+    if (shuffle.untilSample === 0) {
+      const stride = of === "pairs" ? watch?.see([first, second], target, [first]) : watch?.see(first, target);
+      shuffle.untilSample = stride ?? UNWATCHED_STRIDE;
+    }
+    return (shuffle.writers[target] ??= shuffle.writerFor(target));
+  });
 
   private writerFor(target: number): BatchWriter {
     const { task } = this;
