@@ -62,7 +62,14 @@ export function fusePush(
   takesSamples: boolean,
 ): PushLoop {
   const loopOver = loopsFor(rows, sink, takesSamples);
-  return (chunk) => loopOver(chunk)(chunk, task, rows, sink) === true;
+  return (chunk) => {
+    const loop = loopOver(chunk);
+    const progress: Progress = { from: 0, batch: undefined };
+    for (;;) {
+      const outcome = loop(chunk, task, rows, sink, progress);
+      if (outcome !== "paused") return outcome === "satisfied";
+    }
+  };
 }
 
 export function fusePull(task: Task, rows: readonly RowOperator[], takesSamples: boolean): PullLoop {
@@ -70,7 +77,13 @@ export function fusePull(task: Task, rows: readonly RowOperator[], takesSamples:
   return (chunk) => loopOver(chunk)(chunk, task, rows) as Iterable<unknown>;
 }
 
-type FusedLoop = (chunk: Iterable<unknown>, task: Task, rows: readonly RowOperator[], sink?: Sink) => unknown;
+/** Where in its chunk a loop has paused, and the pairs that it had gathered by then. */
+interface Progress {
+  from: number;
+  batch: object | undefined;
+}
+
+type FusedLoop = (chunk: Iterable<unknown>, task: Task, rows: readonly RowOperator[], sink?: Sink, progress?: Progress) => Iterable<unknown> | "paused" | "satisfied" | undefined;
 
 /** Later tasks, and later rounds of a loop in the job, find their code already optimised. */
 const loops = new RecentMap<string, FusedLoop>(1024);

@@ -2,11 +2,19 @@
 import { KEY_BATCH } from "../records/key-words";
 import type { RowOperator, Sink } from "./fuse";
 
+/**
+ * A loop with a sink returns after this many records, and is called again to go on. V8 compiles a function a second
+ * time if one call of it runs for long, and a short job spends a quarter of its time in the compiler.
+ */
+const RECORDS_PER_CALL = 64;
+
 /** How a loop gets each `record0` of a chunk. Counting through one is faster than its iterator. */
 const CHUNK_LOOPS = {
-  arrays: "for (let at = 0; at < chunk.length; at++) { const record0 = chunk[at];",
-  lazy: "for (let { table, start: at, end, recordAt } = chunk; at < end; at++) { const record0 = recordAt(table, at);",
-  iterables: "for (const record0 of chunk) {",
+  arrays: (pause: string) => `for (let at = from; at < chunk.length; at++) { ${pause} const record0 = chunk[at];`,
+  lazy: (pause: string) =>
+    `for (let { table, start, length, recordAt } = chunk, at = from; at < length; at++) {
+      ${pause} const record0 = recordAt(table, start + at);`,
+  iterables: () => "for (const record0 of chunk) {",
 };
 
 export type ChunkKind = keyof typeof CHUNK_LOOPS;
@@ -27,14 +35,15 @@ export function loopSource(
     const sampling = row.kind === "count" && takesSamples ? `place${index}.sample(record${index});` : "";
     return sampling + ROWS[row.kind](names(row, index), rest);
   }, ending.each);
-  const loop = `${CHUNK_LOOPS[chunks]} ${body} }`;
+  const pause = `if (at === from + ${RECORDS_PER_CALL}) { progress.from = at; ${ending.pause ?? ""} return "paused"; }`;
+  const loop = `${CHUNK_LOOPS[chunks](sink ? pause : "")} ${body} }`;
   const last = rows.findLast(({ kind }) => kind !== "count");
   const valuesAreLiterals =
     last?.kind === "map" && GIVES_LITERAL_VALUE.test(Function.prototype.toString.call(last.f));
   return `const valuesAreLiterals = ${valuesAreLiterals}; ${ending.helpers ?? ""}
-  return function${sink ? "" : "*"} fusedLoop(chunk, task, rows, sink) {
+  return function${sink ? "" : "*"} fusedLoop(chunk, task, rows, sink, progress) {
     ${rows.map((_, index) => `const { f: f${index}, place: place${index}, copier: copier${index} } = rows[${index}];`).join("\n")}
-    ${sink ? `const { f: f${end}, place: place${end}, state } = sink;` : ""}
+    ${sink ? `const { f: f${end}, place: place${end}, state } = sink, { from } = progress;` : "const from = 0;"}
     ${ending.before ?? ""} ${loop} ${ending.after ?? ""}
   }`;
 }
@@ -121,6 +130,8 @@ interface SinkCode {
   readonly helpers?: string;
   readonly before?: string;
   readonly each: string;
+  /** Saves in `progress` what `before` needs to go on. */
+  readonly pause?: string;
   readonly after?: string;
 }
 
@@ -171,8 +182,10 @@ const inBatches = (step: Names, { many, one, copiesValues = "false", helpers = "
   const flush = `${blamed(many)} count = 0;`;
   return {
     helpers: FLAT_COPIES + helpers,
-    before: `const keys = mixedArray(${KEY_BATCH}), values = new Array(${KEY_BATCH}), { ownsRecords } = sink;
-      let count = 0;`,
+    before: `const batch = (progress.batch ??= { keys: mixedArray(${KEY_BATCH}), values: new Array(${KEY_BATCH}), count: 0 });
+      const { keys, values } = batch, { ownsRecords } = sink;
+      let { count } = batch;`,
+    pause: "batch.count = count;",
     each: `${guarded(step, checkPair(step))}
       const key = ${step.record}[0], value = ${step.record}[1];
       const keyMayChange = !ownsRecords && typeof key === "object";
@@ -233,7 +246,7 @@ function combining(step: Names): PairTaker {
 }
 
 const SINKS: Record<Sink["kind"], (step: Names) => SinkCode> = {
-  records: (step) => ({ each: guarded(step, `if (${step.call(step.record)} === true) return true;`) }),
+  records: (step) => ({ each: guarded(step, `if (${step.call(step.record)} === true) return "satisfied";`) }),
   pairs: (step) => ({
     each: guarded(step, `${checkPair(step)} ${step.call(`${step.record}[0], ${step.record}[1]`)};`),
   }),

@@ -97,9 +97,9 @@ export class JoinTable {
     const { holdsLeft, held } = this;
     const { copier } = this.spec;
     const [keys, streamedValues] = [mixedArray(matches.count), mixedArray(matches.count)];
-    readStreamed(batch, matches.streamedRows, copier, keys, streamedValues);
+    const hasBigints = readStreamed(batch, matches.streamedRows, copier, keys, streamedValues);
     const heldValues = readHeld(held.values, matches.heldRows, copier, keys);
-    if (holdsLeft) useHeldKeys(this.keys, ids, matches.streamedRows, keys);
+    if (holdsLeft && (hasBigints || this.keys.hasBigints)) useHeldKeys(this.keys, ids, matches.streamedRows, keys);
     const [lefts, rights] = holdsLeft ? [heldValues, streamedValues] : [streamedValues, heldValues];
     return new LazyRecords({ keys, lefts, rights }, 0, keys.length, resultAt);
   }
@@ -169,10 +169,14 @@ function markMatched(wasMatched: Uint8Array, ids: Int32Array, count: number): vo
   for (let row = 0; row < count; row++) if (ids[row]! >= 0) wasMatched[ids[row]!] = 1;
 }
 
-/** Fills `keys` and `values`. A row's last result can have its key and value themselves, and the others get copies. */
+/**
+ * Fills `keys` and `values`, and returns whether a key is a bigint. A row's last result can have its key and value
+ * themselves, and the others get copies.
+ */
 const readStreamed = notInlined(
-  (batch: PairBatch, rows: Int32Array, copier: Copier, keys: unknown[], values: unknown[]): void => {
+  (batch: PairBatch, rows: Int32Array, copier: Copier, keys: unknown[], values: unknown[]): boolean => {
     let value: unknown;
+    let hasBigints = false;
     for (let at = 0, previous = NO_ROW; at < keys.length; previous = rows[at++]!) {
       const row = rows[at]!;
       const key = batch.keys[row];
@@ -180,7 +184,9 @@ const readStreamed = notInlined(
       const isLast = rows[at + 1] !== row;
       keys[at] = isLast ? key : copier.copy(key);
       values[at] = isLast ? value : copier.copy(value);
+      hasBigints ||= typeof key === "bigint";
     }
+    return hasBigints;
   },
 );
 
@@ -202,9 +208,8 @@ const readHeld = notInlined(
 const useHeldKeys = notInlined(
   (table: KeyTable, ids: Int32Array, streamedRows: Int32Array, keys: unknown[]): void => {
     for (let at = 0; at < keys.length; at++) {
-      const mayDiffer = table.hasBigints || typeof keys[at] === "bigint";
       const id = ids[streamedRows[at]!]!;
-      if (mayDiffer && id >= 0 && typeof keys[at] !== "object") keys[at] = table.keys[id];
+      if (id >= 0 && typeof keys[at] !== "object") keys[at] = table.keys[id];
     }
   },
 );
