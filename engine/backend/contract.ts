@@ -35,7 +35,7 @@ export interface Backend {
   dropShuffle(reader: PlannedRdd, input: number): void;
   releaseBroadcast(id: number): void;
   /** Says that tasks are about to read from S3, so that workers can get ready while the driver lists the files. */
-  expectS3?(path: string): void;
+  expectS3?(): void;
   cacheUse(): CacheUse[];
   /**
    * Lets idle workers end as a Node program does: pending work finishes, and `perWorker` values are closed. It rejects

@@ -111,8 +111,8 @@ export class LocalBackend implements Backend {
     this.threads.releaseBroadcast(id);
   }
 
-  expectS3(path: string): void {
-    this.threads.expectS3(path);
+  expectS3(): void {
+    this.threads.expectS3();
   }
 
   cacheUse(): CacheUse[] {

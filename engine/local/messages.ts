@@ -1,5 +1,5 @@
 // This file declares the messages between the driver and its worker threads.
-import type { Split } from "../formats/contract";
+import type { S3Channel, Split } from "../formats";
 import type { Delivery } from "../task/delivery";
 import type { Cut, SourceData, TaskFailure, TaskReport, TaskSpec } from "../task/program";
 import type { Death, WorkerEnd } from "../worker/task-worker";
@@ -80,7 +80,7 @@ export type TaskEnd =
 export type ToWorker =
   | { readonly type: "run"; readonly task: LocalTask; readonly delivery: Delivery | undefined }
   | { readonly type: "check" }
-  | { readonly type: "expectS3"; readonly path: string }
+  | { readonly type: "s3Channel"; readonly channel: S3Channel }
   /** Comes just before a thread is killed in the middle of a task. */
   | { readonly type: "closeValues" }
   | { readonly type: "end" };

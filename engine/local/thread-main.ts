@@ -1,6 +1,6 @@
 // This file runs on a worker thread. It connects a `TaskWorker` to the driver's messages and the shared pages.
 import { parentPort, type MessagePort } from "node:worker_threads";
-import { prepareForS3 } from "../formats";
+import { readS3Through } from "../formats";
 import { closeOpenValues, whenValueOpens } from "../shared/per-worker";
 import { watchChildProcesses } from "../worker/child-processes";
 import { forwardPrinting } from "../worker/printing";
@@ -38,7 +38,7 @@ function serve(port: MessagePort, worker: TaskWorker, setup: WorkerSetup, afterT
     );
   }
 
-  async function execute(command: Exclude<ToWorker, { type: "check" | "expectS3" }>): Promise<void> {
+  async function execute(command: Exclude<ToWorker, { type: "check" | "s3Channel" }>): Promise<void> {
     switch (command.type) {
       case "run":
         if (command.delivery) runner.receive(command.delivery);
@@ -54,7 +54,7 @@ function serve(port: MessagePort, worker: TaskWorker, setup: WorkerSetup, afterT
 
   port.on("message", (command: ToWorker) => {
     if (command.type === "check") return send({ type: "checked", failure: runner.runPostponedCheck() });
-    if (command.type === "expectS3") return prepareForS3(command.path);
+    if (command.type === "s3Channel") return readS3Through(command.channel);
     // The port must not keep the event loop alive meanwhile: the worker waits for that loop to become empty.
     if (busyCommands++ === 0) port.unref();
     void execute(command).then(() => --busyCommands === 0 && port.ref());

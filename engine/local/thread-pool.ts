@@ -11,6 +11,8 @@ const GROW_DELAY_MS = 15;
 const LONG_READ_BYTES = 512 * 1024;
 /** This many threads may be started before it is known whether there is work for them. */
 const MOST_THREADS_AHEAD = 4;
+/** One thread receives bytes about as fast as this many parse them. */
+const THREADS_PER_S3_THREAD = 4;
 
 /** Up to `size` threads. One is started at once, and the others when work has to wait for them. */
 export class ThreadPool implements Workers {
@@ -60,9 +62,9 @@ export class ThreadPool implements Workers {
     for (const thread of this.living) thread.deliveries.releaseBroadcast(id);
   }
 
-  expectS3(path: string): void {
+  expectS3(): void {
     this.startThreads(MOST_THREADS_AHEAD - this.living.length);
-    for (const thread of this.living) thread.expectS3(path);
+    for (const thread of this.threads.slice(0, THREADS_PER_S3_THREAD)) thread?.shareS3Thread();
   }
 
   async endIdle(): Promise<void> {

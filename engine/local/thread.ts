@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { Worker } from "node:worker_threads";
 import { describeError } from "../closure";
+import { openS3Channel } from "../formats";
 import { killProcess } from "../process/kill";
 import { StagelightError } from "../support/errors";
 import type { ClassTable } from "../records/classes";
@@ -54,6 +55,7 @@ export class Thread {
   /** The check is put off for as long as the thread gets tasks of the same program. */
   private postponedCheck: PostponedCheck | undefined;
   private readonly requestedChecks: PostponedCheck[] = [];
+  private sharesS3Thread = false;
   private death: Death | undefined;
   private crash: Error | undefined;
   private onEnded: ((end: WorkerEnd) => void) | undefined;
@@ -82,9 +84,12 @@ export class Thread {
     this.send({ type: "run", task, delivery: this.deliveries.deliveryFor(bundle) });
   }
 
-  /** No answer comes, so this does not keep the process alive. */
-  expectS3(path: string): void {
-    this.worker.postMessage({ type: "expectS3", path } satisfies ToWorker);
+  /** Lets it read through the driver's S3 thread. No answer comes, so this does not keep the process alive. */
+  shareS3Thread(): void {
+    if (this.sharesS3Thread) return;
+    this.sharesS3Thread = true;
+    const channel = openS3Channel();
+    this.worker.postMessage({ type: "s3Channel", channel } satisfies ToWorker, [channel.port]);
   }
 
   get hasPendingWork(): boolean {

@@ -1,9 +1,9 @@
-// This file lets synchronous code use S3. Each thread that does gets a second one, which loads the SDK and runs
-// requests side by side.
+// This file lets synchronous code use S3. A thread that does gets a second one, which loads the SDK and runs requests
+// side by side. Starting one takes as long as reading 50 MB, so the first workers read through the driver's.
 import { join } from "node:path";
 import { MessageChannel, receiveMessageOnPort, SHARE_ENV, Worker } from "node:worker_threads";
 import { PermanentError, StagelightError } from "../../support/errors";
-import type { Answer, Operations, S3Request, ThreadSetup } from "./thread/main";
+import type { Answer, Operations, S3Channel, S3Request } from "./thread/main";
 
 const MAX_PARALLEL_REQUESTS = 32;
 
@@ -24,7 +24,9 @@ const VERBS: Partial<Record<Name, string>> = {
 };
 
 const unanswered = new Map<number, (answer: Answer) => void>();
-let connection: ThreadSetup | undefined;
+let s3Thread: Worker | undefined;
+let ownChannel: S3Channel | undefined;
+let readingChannel: S3Channel | undefined;
 let lastId = 0;
 
 export function startRequest<N extends Name>(
@@ -34,9 +36,11 @@ export function startRequest<N extends Name>(
   const id = ++lastId;
   let answer: Answer | undefined;
   unanswered.set(id, (received) => (answer = received));
-  (connection ??= connect()).port.postMessage({ id, operation, args } satisfies S3Request);
+  // Only reads are left to another's thread, since a write must end when its worker is killed.
+  const channel = (operation === "readRange" ? readingChannel : undefined) ?? (ownChannel ??= openS3Channel());
+  channel.port.postMessage({ id, operation, args } satisfies S3Request);
   return () => {
-    while (!answer) receiveAnswer(connection!);
+    while (!answer) receiveAnswer(channel);
     const { result, failure } = answer;
     if (!failure) return result as Result<N>;
     const message = `Cannot ${VERBS[operation] ?? "write"} ${args[0]}: ${failure.reason}.`;
@@ -44,9 +48,9 @@ export function startRequest<N extends Name>(
   };
 }
 
-/** Starts this thread's second one ahead of its first request. If that fails, so will the request, and say why. */
-export function prepareForS3(path: string): void {
-  if (!connection) startRequest("prepare", path);
+/** Has this thread read through the second thread of another. */
+export function readS3Through(channel: S3Channel): void {
+  readingChannel = channel;
 }
 
 export function request<N extends Name>(operation: N, ...args: Parameters<Operations[N]>): Result<N> {
@@ -80,20 +84,18 @@ export function requestEach<Item, T>(
   return results;
 }
 
-function connect(): ThreadSetup {
+/** A new line to this thread's second one. */
+export function openS3Channel(): S3Channel {
+  // The SDK warns that its later releases drop Node 20, which does not concern users of the bundled one.
+  s3Thread ??= new Worker(join(__dirname, "s3-thread.cjs"), { env: SHARE_ENV, execArgv: ["--no-warnings"] });
+  s3Thread.unref();
   const { port1, port2 } = new MessageChannel();
   const answered = new Int32Array(new SharedArrayBuffer(4));
-  new Worker(join(__dirname, "s3-thread.cjs"), {
-    workerData: { port: port2, answered } satisfies ThreadSetup,
-    transferList: [port2],
-    env: SHARE_ENV,
-    // The SDK warns that its later releases drop Node 20, which does not concern users of the bundled one.
-    execArgv: ["--no-warnings"],
-  }).unref();
+  s3Thread.postMessage({ port: port2, answered } satisfies S3Channel, [port2]);
   return { port: port1, answered };
 }
 
-function receiveAnswer({ port, answered }: ThreadSetup): void {
+function receiveAnswer({ port, answered }: S3Channel): void {
   const count = Atomics.load(answered, 0);
   const answer = receiveMessageOnPort(port)?.message as Answer | undefined;
   if (!answer) return void Atomics.wait(answered, 0, count);

@@ -49,8 +49,7 @@ function defineRead(
 
   function plan(): NodePlan {
     const inputs = paths();
-    const onS3 = inputs.find((path) => fileSystem.isOnS3?.(path));
-    if (onS3) driver.backend.expectS3?.(onS3);
+    if (inputs.some((path) => fileSystem.isOnS3?.(path))) driver.backend.expectS3?.();
     const splits = planSplits(fileSystem, inputs, ownSpec, parallelism);
     if (process.env[STORE_VARIABLE])
       publish(() => ({

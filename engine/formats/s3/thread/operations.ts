@@ -17,7 +17,7 @@ import {
 import type { FileStatus } from "../../contract";
 import { locate } from "../location";
 import { isImpossibleKey, statusOf } from "./failures";
-import { fillWithRange, prepare } from "./read-range";
+import { fillWithRange } from "./read-range";
 import { send } from "./send";
 
 const [FORBIDDEN, NOT_FOUND, PRECONDITION_FAILED] = [403, 404, 412];
@@ -171,7 +171,6 @@ async function abortUploads(path: string): Promise<void> {
 }
 
 export const operations = {
-  prepare,
   ...{ stat, list, readRange, readText, writeText, replaceText, keepRenewing, stopRenewing, remove },
   ...{ startUpload, uploadPiece, completeUpload, abortUploads },
 };

@@ -46,11 +46,6 @@ export async function fillWithRange(
   }).finally(() => signedGets.delete(key));
 }
 
-/** Does all that comes before a first read, such as finding the credentials, but sends nothing to S3. */
-export async function prepare(path: string): Promise<void> {
-  await signGet(path, "");
-}
-
 /** Takes the request from the SDK in the step that would send it. */
 function signGet(path: string, version: string): Promise<SignedGet> {
   return send(path, async (s3, at) => {
