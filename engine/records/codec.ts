@@ -140,10 +140,12 @@ export class BatchWriter {
     this.rows = 0;
   }
 
-  private static readonly check = notInlined((writer: BatchWriter, hasFitted: boolean, first: unknown, second: unknown): void => {
-    if (!hasFitted) writer.appendMisfit(first, second);
-    if (writer.rows === BATCH_ROWS || writer.columns.bytes >= writer.batchBytes) writer.flush();
-  });
+  private static readonly check = notInlined(
+    (writer: BatchWriter, hasFitted: boolean, first: unknown, second: unknown): void => {
+      if (!hasFitted) writer.appendMisfit(first, second);
+      if (writer.rows === BATCH_ROWS || writer.columns.bytes >= writer.batchBytes) writer.flush();
+    },
+  );
 
   private appendMisfit(first: unknown, second: unknown): void {
     const found = this.finder.learn(this.of === "pairs" ? [first, second] : [first]);

@@ -43,7 +43,8 @@ function typedArray(type: string, column: keyof typeof COLUMNS, get: string): Le
 export const LEAVES: Record<Leaf, LeafCode> = {
   int: {
     // V8 has a quick test for -0, but calls `Object.is` for any other pair of numbers.
-    fits: (value) => `typeof ${value} === "number" && (${value} | 0) === ${value} && !Object.is(${value}, -0)`,
+    fits: (value) =>
+      `typeof ${value} === "number" && (${value} | 0) === ${value} && !Object.is(${value}, -0)`,
     put: putInt,
     get: "ints[i++]",
   },

@@ -83,7 +83,13 @@ interface Progress {
   batch: object | undefined;
 }
 
-type FusedLoop = (chunk: Iterable<unknown>, task: Task, rows: readonly RowOperator[], sink?: Sink, progress?: Progress) => Iterable<unknown> | "paused" | "satisfied" | undefined;
+type FusedLoop = (
+  chunk: Iterable<unknown>,
+  task: Task,
+  rows: readonly RowOperator[],
+  sink?: Sink,
+  progress?: Progress,
+) => Iterable<unknown> | "paused" | "satisfied" | undefined;
 
 /** Later tasks, and later rounds of a loop in the job, find their code already optimised. */
 const loops = new RecentMap<string, FusedLoop>(1024);

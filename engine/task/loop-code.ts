@@ -10,7 +10,8 @@ const RECORDS_PER_CALL = 64;
 
 /** How a loop gets each `record0` of a chunk. Counting through one is faster than its iterator. */
 const CHUNK_LOOPS = {
-  arrays: (pause: string) => `for (let at = from; at < chunk.length; at++) { ${pause} const record0 = chunk[at];`,
+  arrays: (pause: string) =>
+    `for (let at = from; at < chunk.length; at++) { ${pause} const record0 = chunk[at];`,
   lazy: (pause: string) =>
     `for (let { table, start, length, recordAt } = chunk, at = from; at < length; at++) {
       ${pause} const record0 = recordAt(table, start + at);`,

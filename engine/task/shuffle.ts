@@ -39,7 +39,8 @@ export function* writeShuffle(records: Stream, output: ShuffleOutput): Work {
 
   const of = routing.kind === "round-robin" ? "records" : "pairs";
   const writer = new ShuffleWriter(task, output, of, routerFor(task, output, place), place);
-  const write = (first: unknown, second?: unknown): void => writer.writerOf(first, second).append(first, second);
+  const write = (first: unknown, second?: unknown): void =>
+    writer.writerOf(first, second).append(first, second);
   try {
     do {
       if (implementation.ignoresRepeats) yield* writeWithoutRepeats(pairs, place, write);
@@ -107,7 +108,9 @@ export class ShuffleWriter {
     const { route, writers } = this;
     const target = route ? route(first) : hashPartition(first, writers.length);
     const writer = writers[target];
-    return --this.untilSample > 0 && writer ? writer : ShuffleWriter.sampleOrOpen(this, target, first, second);
+    return --this.untilSample > 0 && writer
+      ? writer
+      : ShuffleWriter.sampleOrOpen(this, target, first, second);
   }
 
   /** What is written next starts afresh, so a piece's batches do not depend on the pieces before it. */
@@ -119,14 +122,17 @@ export class ShuffleWriter {
   }
 
   /** V8 throws compiled code away at a call that it has never seen made, so this one is made without a watch too. */
-  private static readonly sampleOrOpen = notInlined((shuffle: ShuffleWriter, target: number, first: unknown, second: unknown): BatchWriter => {
-    const { watch, of } = shuffle;
-    if (shuffle.untilSample === 0) {
-      const stride = of === "pairs" ? watch?.see([first, second], target, [first]) : watch?.see(first, target);
-      shuffle.untilSample = stride ?? UNWATCHED_STRIDE;
-    }
-    return (shuffle.writers[target] ??= shuffle.writerFor(target));
-  });
+  private static readonly sampleOrOpen = notInlined(
+    (shuffle: ShuffleWriter, target: number, first: unknown, second: unknown): BatchWriter => {
+      const { watch, of } = shuffle;
+      if (shuffle.untilSample === 0) {
+        const stride =
+          of === "pairs" ? watch?.see([first, second], target, [first]) : watch?.see(first, target);
+        shuffle.untilSample = stride ?? UNWATCHED_STRIDE;
+      }
+      return (shuffle.writers[target] ??= shuffle.writerFor(target));
+    },
+  );
 
   private writerFor(target: number): BatchWriter {
     const { task } = this;

@@ -37,7 +37,8 @@ export function startRequest<N extends Name>(
   let answer: Answer | undefined;
   unanswered.set(id, (received) => (answer = received));
   // Only reads are left to another's thread, since a write must end when its worker is killed.
-  const channel = (operation === "readRange" ? readingChannel : undefined) ?? (ownChannel ??= openS3Channel());
+  const channel =
+    (operation === "readRange" ? readingChannel : undefined) ?? (ownChannel ??= openS3Channel());
   channel.port.postMessage({ id, operation, args } satisfies S3Request);
   return () => {
     while (!answer) receiveAnswer(channel);

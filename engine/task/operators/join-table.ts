@@ -99,7 +99,8 @@ export class JoinTable {
     const [keys, streamedValues] = [mixedArray(matches.count), mixedArray(matches.count)];
     const hasBigints = readStreamed(batch, matches.streamedRows, copier, keys, streamedValues);
     const heldValues = readHeld(held.values, matches.heldRows, copier, keys);
-    if (holdsLeft && (hasBigints || this.keys.hasBigints)) useHeldKeys(this.keys, ids, matches.streamedRows, keys);
+    if (holdsLeft && (hasBigints || this.keys.hasBigints))
+      useHeldKeys(this.keys, ids, matches.streamedRows, keys);
     const [lefts, rights] = holdsLeft ? [heldValues, streamedValues] : [streamedValues, heldValues];
     return new LazyRecords({ keys, lefts, rights }, 0, keys.length, resultAt);
   }
