@@ -1,12 +1,12 @@
 // This file decides whether a task's partition is cut into pieces, which idle threads can share. It goes by the job
-// and its data, never by what is running, and cuts only where the pieces' outputs in a row are those of the whole.
+// and its data, never by what is running, since a sum of pieces is rounded otherwise than a sum of the whole.
 import type { PlannedRdd } from "../backend/contract";
 import { compressionOfName } from "../formats/decompress";
 import type { Split } from "../formats/contract";
 import { PIECES_VARIABLE } from "../plan/events";
 import { operatorNamed } from "../plan/operators";
 import { byKey } from "../plan/rules";
-import type { Cut, Program } from "../task/program";
+import type { Cut, Program, TaskActionName } from "../task/program";
 import { rowsIn } from "./block";
 import { LARGE_SHARE } from "./launch-order";
 import type { TaskDependencies } from "./task-dependencies";
@@ -20,6 +20,19 @@ const SMALLEST_PIECE_PER_TARGET = { records: 256, bytes: 16 * 1024 };
 const USUAL_COMPRESSION = 5;
 /** Each piece of `top` and its kin sends this many records at most. */
 const MOST_BEST = 1024;
+
+/** `rounded` output may differ from that of the whole in the rounding of its sums, and `exact` output in nothing. */
+type Fidelity = "exact" | "rounded";
+
+/** The actions whose driver's half takes any number of results from one partition. */
+const ACTIONS_IN_PIECES: Partial<Record<TaskActionName, Fidelity>> = {
+  collect: "exact",
+  count: "exact",
+  best: "exact",
+  lookup: "exact",
+  sum: "rounded",
+  stats: "rounded",
+};
 
 /** The size of a partition's input, and the mean of those of its RDD. */
 interface InputSize {
@@ -41,21 +54,26 @@ export function cutOf(
   const setting = process.env[PIECES_VARIABLE];
   if (!input || input.size < PIECES.least * SMALLEST_PIECE[input.unit] || setting === "off") return undefined;
   const carriesState = program.hasAccumulators || found.cached.length > 0;
-  if (carriesState || !takesPieces(program, action)) return undefined;
+  if (carriesState) return undefined;
 
   const rdds = [...found.rdds];
   const operatorOf = ({ id }: PlannedRdd): string => program.nodes.get(id)!.op;
   const at = rdds.findIndex((rdd) => !worksRecordByRecord(rdd, operatorOf(rdd)));
   // Every thread computes the RDD that is cut, and all above it, so these must give the same records each time.
   const isRepeatable = rdds.slice(at).every((rdd) => givesSameRecords(rdd, operatorOf(rdd)));
+  const fidelity = fidelityOf(program, action);
+  // Watch caches merges, and so leaves their stages whole. It must give the sums that a run gives.
+  const merges = rdds.some((rdd) => operatorNamed(operatorOf(rdd))?.shuffle === "combined");
+  const isAllowed = isRepeatable && (fidelity === "exact" || (fidelity === "rounded" && !merges));
 
   const { count } = rdds[at]!;
-  const leavesThreadsIdle = count === 1 || count < threads || input.size >= LARGE_SHARE * input.mean;
+  const isOutsized = count === 1 || input.size >= LARGE_SHARE * input.mean;
+  const leavesThreadsIdle = isOutsized || (count < threads && fidelity === "exact");
   const { unit, size } = input;
   const targets = program.output.kind === "shuffle" ? program.output.reader.count : 1;
   const smallest = Math.max(SMALLEST_PIECE[unit], targets * SMALLEST_PIECE_PER_TARGET[unit]);
   const pieces = Math.min(PIECES.most, Math.floor(size / smallest));
-  if (!isRepeatable || !leavesThreadsIdle || pieces < PIECES.least) return undefined;
+  if (!isAllowed || !leavesThreadsIdle || pieces < PIECES.least) return undefined;
   const nodes = rdds.slice(0, at + 1).map(({ id }) => id);
   const isForced = setting === "forced";
   return { nodes, unit, size, pieces, isEager: isForced || setting === "eager", isForced };
@@ -75,15 +93,16 @@ function givesSameRecords({ inputs }: PlannedRdd, name: string): boolean {
   return inputs.every(({ flow }) => flow === "shuffle") || operatorNamed(name)?.rule === byKey;
 }
 
-/** Whether the stage's output may be written piece by piece. */
-function takesPieces({ output }: Program, action: string | undefined): boolean {
-  // Merging by key would group the calls of `merge` otherwise, which shows unless it is exactly associative.
-  if (output.kind === "shuffle") return operatorNamed(output.reader.op)?.shuffle === "by-key";
+function fidelityOf({ output }: Program, action: string | undefined): Fidelity | undefined {
+  if (output.kind === "shuffle") {
+    if (operatorNamed(output.reader.op)?.shuffle === "by-key") return "exact";
+    return output.mergesAssociatively ? "rounded" : undefined;
+  }
   // Other methods count too, but need one number for each partition.
-  if (output.action === "count") return action === "count";
-  if (output.action === "best") return (output.parameters as { count: number }).count <= MOST_BEST;
-  // The other actions fold a partition in order. Even a sum of pieces would be rounded otherwise.
-  return output.action === "collect" || output.action === "lookup";
+  if (output.action === "count" && action !== "count") return undefined;
+  if (output.action === "best" && (output.parameters as { count: number }).count > MOST_BEST)
+    return undefined;
+  return ACTIONS_IN_PIECES[output.action];
 }
 
 /** Only for a task that reads nothing but shuffles, or one partition with a compressed file. */

@@ -2,11 +2,15 @@
 // all that one RDD gives, and passes on only the pieces that it is the first to reach. Where a piece ends follows from
 // the data alone, so nothing in the output shows which thread computed it.
 import type { TextShare } from "../formats/contract";
+import { operatorNamed } from "../plan/operators";
 import { LazyRecords, type RecordChunk } from "../records/lazy-records";
 import type { PieceHost } from "./host";
 import { CHUNK_RECORDS, type Feed } from "./stream";
 import type { Task } from "./task";
 import { WorkClock } from "./work-clock";
+
+/** Each piece writes its own partial results. That costs little if they are this few, or this share of its records. */
+const FEW_PARTIALS = { count: 512, share: 1 / 32 };
 
 /** Thrown to end a thread's walk, once no piece can be left for it. */
 const NOTHING_LEFT = new Error("No piece is left for this thread.");
@@ -87,13 +91,25 @@ export class Pieces implements TextShare {
   next(): boolean {
     const { host } = this;
     host.endPiece(this.openPiece);
+    // Until this moment the task has had one thread, so the rest can still become one piece.
+    if (this.openPiece === 0 && this.hasManyPartials()) this.end = Infinity;
     this.openPiece = undefined;
     if (this.isFinished) return false;
 
-    const mayShare = !host.isAssistant && this.task.metrics.spilledBytes === 0;
+    const mayShare = !host.isAssistant && this.end < Infinity && this.task.metrics.spilledBytes === 0;
     const assistants = host.cut.isEager ? Infinity : this.clock.usefulAssistants(this.position, this.total);
     if (mayShare && assistants > 0) host.askForAssistants(assistants);
     return true;
+  }
+
+  /** Whether the output combines records by key, and has found too many keys for each piece to repeat them. */
+  private hasManyPartials(): boolean {
+    const { program, places, metrics } = this.task;
+    const { output } = program;
+    if (output.kind !== "shuffle" || operatorNamed(output.reader.op)?.shuffle !== "combined") return false;
+    const inPieces = places.filter(({ node }) => this.host.cut.nodes.includes(node!));
+    const records = Math.max(...inPieces.map((place) => place.records));
+    return metrics.recordsOut > Math.max(FEW_PARTIALS.count, FEW_PARTIALS.share * records);
   }
 
   /** Gives `undefined` between two pieces. */

@@ -81,6 +81,8 @@ export interface ShuffleOutput {
   readonly routing: Routing;
   /** The fields to keep of each pair's value, unless all are needed. */
   readonly carried?: readonly string[];
+  /** Whether the reader merges each key's values, and is known to give the same however its merges are grouped. */
+  readonly mergesAssociatively: boolean;
 }
 
 /** How a record finds its partition. A range's closure holds its bounds, a custom one's the partitioner. */

@@ -7,6 +7,7 @@ import { isWatched } from "../../process/publish";
 import { usesAccumulator } from "../../shared/variables";
 import type { Bundle } from "../../task/delivery";
 import type { ActionOutput, NodeProgram, Routing, ShuffleOutput } from "../../task/program";
+import { isAssociative } from "../../usage/associative";
 import type { Driver } from "../driver";
 import { LineageHoldings, type Holdings } from "../lineage/copies";
 import type { RddNode } from "../lineage/node";
@@ -88,6 +89,7 @@ export function bundleStage(
       input: feeds.input,
       routing: routingOf(reader),
       carried: fields.carried,
+      mergesAssociatively: mergesAssociatively(reader),
     };
   }
 
@@ -124,6 +126,13 @@ export function bundleStage(
     classes: classes.map(shipped),
     modules: [...new Set([...reachable].flatMap((snapshot) => snapshot.modules))],
   };
+}
+
+function mergesAssociatively({ op, snapshot }: RddNode): boolean {
+  if (op === "reduceByKey") return isAssociative(snapshot?.functions[0]);
+  // Others with a `merge` of the user's also say how a key starts, and the number of starts may show.
+  const operator = operatorNamed(op);
+  return operator?.shuffle === "combined" && !operator.parameters.includes("merge");
 }
 
 /** What each closure of a stage may meet copies of, by its digest. */

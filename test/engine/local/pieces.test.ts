@@ -18,7 +18,7 @@ import { errorOf, observe, ownContext, sharedContext, temporaryFolder, upTo } fr
 const ROWS = 40_000;
 const sc = sharedContext({ master: "local[4]" });
 
-function setPieces(setting: "off" | "eager" | "forced") {
+function setPieces(setting: "off" | "eager" | "forced" | "") {
   vi.stubEnv(PIECES_VARIABLE, setting);
   onTestFinished(() => void vi.unstubAllEnvs());
 }
@@ -130,9 +130,15 @@ const ENDINGS: ((rdd: RDD<unknown>) => Promise<unknown>)[] = [
       .partitionBy(2)
       .collect(),
 ];
+/** These merge the results of pieces. Joining text shows that they do so in order. */
+const MERGING_ENDINGS: typeof ENDINGS = [
+  (rdd) => rdd.map(sizeOf).sum(),
+  (rdd) => rdd.map((record): [number, string] => [sizeOf(record) % 5, `${sizeOf(record)}`]).reduceByKey((a, b) => a + b, 2).collect(),
+  (rdd) => rdd.map((record) => sizeOf(record) % 50).distinct(2).collect(),
+]; // prettier-ignore
 
 /** A job's answer, and all that its events say about its tasks' records. Ids of RDDs differ between jobs. */
-async function outcomeOf(job: () => Promise<unknown>) {
+async function outcomeOf(job: () => Promise<unknown>, merges: boolean) {
   const ignore = () => {};
   subscribe(FACTS_CHANNEL, ignore);
   const skippedBefore = sc.skippedRecords;
@@ -144,8 +150,9 @@ async function outcomeOf(job: () => Promise<unknown>) {
     skipped: sc.skippedRecords - skippedBefore,
     tasks: events.filter(({ type }) => type.startsWith("task-")).length,
     counts: inOrder(metrics.flatMap(({ partitions }) => partitions.map(({ records }) => records))),
-    moved: inOrder(metrics.flatMap(({ shuffle }) => shuffle?.records ?? [])),
-    totals: [total("recordsIn"), total("recordsOut")],
+    // Each piece sends partial results of its own.
+    moved: merges ? [] : inOrder(metrics.flatMap(({ shuffle }) => shuffle?.records ?? [])),
+    totals: merges ? [] : [total("recordsIn"), total("recordsOut")],
   };
 }
 
@@ -153,16 +160,23 @@ describe("pieces give what the whole partition gives", () => {
   test.for(Object.keys(LARGE_PARTITIONS).map((name, seed) => ({ name, seed })))(
     "$name",
     async ({ name, seed }) => {
-      for (const ending of [ENDINGS[seed % ENDINGS.length]!, ENDINGS[(seed + 2) % ENDINGS.length]!]) {
+      const isMerge = name === "reduceByKey" || name === "distinct";
+      const merging = isMerge ? [] : [MERGING_ENDINGS[seed % MERGING_ENDINGS.length]!];
+      for (const ending of [
+        ENDINGS[seed % ENDINGS.length]!,
+        ENDINGS[(seed + 2) % ENDINGS.length]!,
+        ...merging,
+      ]) {
+        const merges = merging.includes(ending);
         setPieces("off");
         const whole = meetingPoint();
-        const expected = await outcomeOf(() => ending(LARGE_PARTITIONS[name]!(seed).map(whole.pass)));
+        const expected = await outcomeOf(() => ending(LARGE_PARTITIONS[name]!(seed).map(whole.pass)), merges);
         expect(whole.mostThreads()).toBe(1);
 
         const records = await LARGE_PARTITIONS[name]!(seed).count();
         setPieces("forced");
         const shared = meetingPoint(Math.ceil(records / 2));
-        const outcome = await outcomeOf(() => ending(LARGE_PARTITIONS[name]!(seed).map(shared.pass)));
+        const outcome = await outcomeOf(() => ending(LARGE_PARTITIONS[name]!(seed).map(shared.pass)), merges);
         expect(outcome).toEqual(expected);
         expect(outcome.skipped).toBe(name.includes("bad") ? upTo(ROWS).filter(isBad).length : 0);
         expect(shared.mostThreads()).toBeGreaterThan(1);
@@ -226,6 +240,25 @@ describe("threads", () => {
     expect(running.map(isToLeave)).toEqual([false, false]);
   });
 
+  test("sums of fractions do not depend on how many there are", async () => {
+    const file = packed("a.jsonl.gz", 2, jsonLine);
+    const sumsOn = async (threads: number, patience?: number) => {
+      const rows = ownContext({ master: `local[${threads}]` }).jsonFile<{ row: number }>(file);
+      const fractions = () =>
+        rows.map(meetingPoint(patience).pass).map(({ row }): [number, number] => [row % 3, Math.tan(row)]);
+      return [
+        await fractions().values().sum(),
+        await fractions()
+          .reduceByKey((a, b) => a + b, 1)
+          .collect(),
+      ];
+    };
+    setPieces("");
+    const alone = await sumsOn(1);
+    setPieces("forced");
+    expect(await sumsOn(4, ROWS / 2)).toEqual(alone);
+  });
+
   test("write one block to disk, which is read back in order", async () => {
     const context = ownContext({ master: "local[2]", memory: "4MB" });
     const file = packed("a.txt.gz", 3, (row, noise) => jsonLine(row, noise.repeat(8)));
@@ -259,10 +292,8 @@ describe("a partition stays on one thread", () => {
       const seen = sc.accumulator(0);
       return large().map((pair) => (seen.add(1), pass(pair))).count();
     },
-    "before reduceByKey": (pass) => fewKeys(pass).mapValues(Math.tan).reduceByKey((a, b) => (a + b) / 2).collect(),
-    "before distinct": (pass) => fewKeys(pass).keys().distinct().collect(),
-    "for a sum": (pass) => large().map(pass).values().map(Math.tan).sum(),
-    "for stats": (pass) => large().map(pass).values().map(Math.tan).stats(),
+    "before a merge that is not associative": (pass) => fewKeys(pass).reduceByKey((a) => a + 1).collect(),
+    "if each piece would send most keys again": (pass) => large().map(pass).reduceByKey((a, b) => a + b).count(),
     "if its operator spills": (pass) => pairs(ownContext({ memory: "2MB" }), 1, ROWS).groupByKey(1).map(pass).count(),
   }; // prettier-ignore
 
