@@ -98,8 +98,11 @@ export const ENTRY_WORDS = 4;
 /** The most entries of one memo that are compared. Their table takes 256 MB. */
 export const MAX_MEMO_ENTRIES = 12_000_000;
 
-/** The last word of an entry that may depend on more of its record than the key. All other last words are odd. */
+/** The last word of an entry that may depend on more of its record than the key. */
 export const IN_DOUBT = 2;
+
+/** That of an entry from code which the engine cannot read, such as a package's. All other last words are odd. */
+export const FROM_UNREAD_CODE = 4;
 
 export type ReviveHandle = (handle: Handle) => unknown;
 

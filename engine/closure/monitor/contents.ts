@@ -152,7 +152,7 @@ export function hashOfContents(value: unknown, maxParts: number): number {
   const parts = [value];
   let hash = 0;
   for (const part of parts) {
-    if (!isObject(part)) hash = stir(hash, typeof part === "symbol" ? 0 : hashKey(part));
+    if (!isObject(part)) hash = stir(hash, hashOfPrimitive(part));
     else if (parts.length < maxParts) {
       const inner = Array.isArray(part) ? (part as unknown[]) : contentsOf(part);
       for (let at = 0; at < inner.length && parts.length < maxParts; at++) parts.push(inner[at]);
@@ -162,8 +162,14 @@ export function hashOfContents(value: unknown, maxParts: number): number {
   return hash;
 }
 
+export function hashOfPrimitive(value: unknown): number {
+  if (typeof value === "symbol") return 0;
+  // `5n` and `5` are one key, but two values.
+  return typeof value === "bigint" ? ~hashKey(value) : hashKey(value);
+}
+
 /** What every copy of an object holds. It leaves out getters, which a record does not keep as they are. */
-function contentsOf(object: object): unknown[] {
+export function contentsOf(object: object): unknown[] {
   if (types.isProxy(object)) return [Symbol()];
   if (typeof object === "function") return [sourceOf(object)];
   if (types.isRegExp(object)) return [object.source, object.flags];

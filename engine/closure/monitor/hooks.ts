@@ -10,7 +10,7 @@ import { createComparer, type Comparer } from "./comparer";
 import type { CompiledCode } from "./compiled-code";
 import type { IdentityCheck } from "./identity";
 import type { FillSite } from "./instrument";
-import { audit } from "./memo-audit";
+import { audit, type Verdict } from "./memo-audit";
 import { addressInside } from "./memo-entries";
 import { isOnlyData } from "./only-data";
 import { keysOfMembers, membersOfWrapper } from "./package-lists";
@@ -27,8 +27,7 @@ interface SiteState {
   holder?: object;
   /** The snapshot in which its memo was found sound. A class's code serves many. */
   auditedFor?: Watch;
-  /** What may make it a lost write, which only its values can show. */
-  doubt?: string;
+  verdict?: Verdict;
   isComplete?: boolean;
   name?: string;
   storedObjects: number;
@@ -76,12 +75,12 @@ export class Hooks {
     // A client or a stream that is opened lazily may differ on each worker, and stays open for later stages.
     if (!site.memo && !isOnlyData(value)) return value;
     monitor.noteFill(watch);
-    if (state.auditedFor !== watch) state.doubt = this.#audit(site, state.holder, self, given);
+    if (state.auditedFor !== watch) state.verdict = this.#audit(site, state.holder, self, given);
     state.auditedFor = watch;
     const name = (state.name ??= this.#nameOf(site));
     const isComplete = (state.isComplete ??= this.#isComplete(site));
     if (site.memo) this.#report(site, state, watch, key, value);
-    else this.#addressLazily(site, holder, value);
+    else this.#reportLazy(site, state, watch, value);
     if (isObject(value)) {
       const isWatched = state.storedObjects++ < MAX_WATCHED_ENTRIES && isComplete && isOnlyData(value);
       watch.addStored(value, isWatched ? name : undefined);
@@ -178,47 +177,55 @@ export class Hooks {
   }
 
   /** Refuses a lost write, and else gives what only the memo's values can settle. */
-  #audit(site: FillSite, container: object | undefined, self: unknown, given: unknown[]): string | undefined {
+  #audit(site: FillSite, container: object | undefined, self: unknown, given: unknown[]): Verdict {
     const { code, monitor } = this;
-    const { flaw, doubt } = audit({
-      code,
-      site,
-      container,
-      self,
-      given,
-      program: monitor.program(),
-      callbacks: monitor.watches.flatMap((watch) =>
-        watch.arguments.filter((each) => typeof each === "function"),
-      ),
-      visitor: monitor.traits.visitor,
-    });
-    if (flaw) monitor.refuse(flawedMemoMessage(`\`${this.#nameOf(site)}\``, flaw));
-    return doubt;
+    const verdict = audit(
+      {
+        code,
+        site,
+        container,
+        self,
+        given,
+        program: monitor.program(),
+        callbacks: monitor.watches.flatMap((watch) =>
+          watch.arguments.filter((each) => typeof each === "function"),
+        ),
+        visitor: monitor.traits.visitor,
+      },
+      monitor.notes.ignored,
+    );
+    if (verdict.flaw) monitor.refuse(flawedMemoMessage(`\`${this.#nameOf(site)}\``, verdict.flaw));
+    return verdict;
   }
 
   /** Lists an entry for the driver to compare with those of other workers. */
   #report(site: FillSite, state: SiteState, watch: Watch, rawKey: unknown, value: unknown): void {
     const { monitor } = this;
-    const { holder, name = "", doubt, isComplete = false } = state;
+    const { holder, name = "", isComplete = false } = state;
+    const { doubt, unread } = state.verdict!;
     const key = site.method || typeof rawKey === "symbol" ? rawKey : String(rawKey);
     const isInDoubt = doubt !== undefined || site.memo!.hasCompoundKey;
-    if (!monitor.isSharedKey(key, isInDoubt)) return;
+    if (!monitor.isSharedKey(key, isInDoubt || unread !== undefined)) return;
     const address = site.passesKey ? monitor.addresses.get(holder!) : undefined;
     if (!address && doubt) monitor.refuse(flawedMemoMessage(`\`${name}\``, doubt));
     if (!address) return;
     if (isObject(value) && mayBeMemo(value))
       remember(monitor.addresses, value, () => addressInside(address, key));
-    if (watch.computed.wants(isInDoubt))
-      watch.computed.add({ address, name, key, rawKey, value, isInDoubt, isComplete });
+    watch.computed.add({ address, name, key, rawKey, value, isInDoubt, unread, isComplete });
   }
 
-  /** A memo that is made on first use is known by its place. */
-  #addressLazily(site: FillSite, holder: object, value: unknown): void {
+  /** A lazy value is known by its place: as a memo that is made on first use, and as the one entry of that place. */
+  #reportLazy(site: FillSite, state: SiteState, watch: Watch, value: unknown): void {
+    const { holder, name = "", isComplete = false, verdict } = state;
     const { addresses } = this.monitor;
     const owners = [holder, this.code.fn, ownValue(this.code.fn, "prototype")];
     const outer = owners.map((owner) => addresses.get(owner as object)).find(Boolean);
-    if (outer && isObject(value))
-      remember(addresses, value, () => addressInside(outer, site.field ?? this.#nameOf(site)));
+    if (!outer) return;
+    const key = site.field ?? name;
+    const address = addressInside(outer, key);
+    if (isObject(value)) remember(addresses, value, () => address);
+    if (verdict!.unread === "package")
+      watch.computed.add({ address, name, key, value, isInDoubt: false, unread: "package", isComplete });
   }
 
   /** False if the code goes on to build the value after it has stored it. */

@@ -7,7 +7,7 @@ import { keysOf, NEVER_READ, USES_EARLIER_ENTRIES, usesOtherInput, usesUnrepeata
 import { callsFunction, derive, determinedBy } from "../syntax/memo-key";
 import { descendants, isFunction, type Tree } from "../syntax/tree";
 import { isUnrepeatableName } from "../syntax/unrepeatable";
-import { constructorOf, isObject, nameOf, sourceOf } from "../values";
+import { constructorOf, isNative, isObject, nameOf, sourceOf } from "../values";
 import {
   callOf,
   isResultIgnored,
@@ -20,8 +20,11 @@ import {
 import { calleesOf, compiledCodeOf, type CompiledCode, type Resolved } from "./compiled-code";
 import { isHousekeeping, otherUsesOf } from "./container-uses";
 import type { FillSite } from "./instrument";
+import type { UnreadSource } from "./memo-entries";
 
 const DRAWS_ON_CHANCE = /Math\.random|getRandomValues|random(UUID|Bytes|Fill)/;
+
+const READS_FILE_OR_SERVER = /^(fetch|read(File|dir|link)?|exists|l?stat|exec(File)?|spawn)(Sync)?$/;
 
 /** A value that is about to be stored. */
 interface Storing {
@@ -39,43 +42,73 @@ interface Storing {
   readonly visitor: unknown;
 }
 
-/** Each is the end of a sentence about a memo or a lazy initialisation. */
-interface Verdict {
-  /** What makes it a lost write. */
+/** About a memo or a lazy initialisation. */
+export interface Verdict {
+  /** What makes it a lost write, as the end of a sentence. */
   readonly flaw?: string;
   /** What may make it one, which only its values can show. */
   readonly doubt?: string;
+  readonly unread?: UnreadSource;
 }
 
-export function audit(storing: Storing): Verdict {
-  const { memo } = storing.site;
+/** `foreign` holds the packages, and the other objects that are no copies. */
+export function audit(storing: Storing, foreign: WeakSet<object>): Verdict {
+  const { code, site, self, given } = storing;
+  const { memo, value } = site;
   const calls = memo?.calledParameters.length ? callsOf(storing) : [];
   const doubtful = calls.filter(({ otherInputs }) => otherInputs.length > 0);
   const keepsRecord = doubtful.find(({ code, nodes }) => !callsFunction(code.tree, nodes));
   const worst = keepsRecord ?? doubtful[0];
   const doubt = worst ? usesOtherInput(worst.code.tree, worst.otherInputs[0]!) : memo?.doubt;
-  return { flaw: keepsRecord ? doubt : findFlaw(storing, calls), doubt };
+  const fragments = withHelpers([
+    { code, nodes: memo?.slice ?? sliceOf(code.tree, [value!]), self },
+    ...calls,
+    ...given.flatMap((fn) => calleesOf(fn, undefined)).map(resultFragmentOf),
+  ]);
+  const unread = findUnreadSource(fragments, given, foreign);
+  return { flaw: keepsRecord ? doubt : findFlaw(storing, fragments), doubt, unread };
 }
 
-/** The flaw of a function that a package has memoised, as in `_.memoize(() => randomUUID())`. */
-export function findChanceIn(code: CompiledCode, argument: AnyNode, fn: unknown): string | undefined {
+/** For a function that a package has memoised, as in `_.memoize(() => randomUUID())`. */
+export function auditMemoised(
+  code: CompiledCode,
+  argument: AnyNode,
+  fn: unknown,
+  foreign: WeakSet<object>,
+): Verdict {
   const written = isFunction(argument)
     ? resultFragmentOf({ code, node: argument, self: undefined })
     : { code, nodes: descendants(argument), self: undefined };
   const fragments = withHelpers([written, ...calleesOf(fn, undefined).map(resultFragmentOf)]);
   const [source] = fragments.flatMap((fragment) => findUnrepeatable(fragment) ?? []);
-  return source && usesUnrepeatable(source);
+  return { flaw: source && usesUnrepeatable(source), unread: findUnreadSource(fragments, [fn], foreign) };
 }
 
-function findFlaw(storing: Storing, calls: readonly Fragment[]): string | undefined {
-  const { code, site, container, self, given, program, callbacks, visitor } = storing;
-  const { memo, value } = site;
-  const start: Fragment[] = [
-    { code, nodes: memo?.slice ?? sliceOf(code.tree, [value!]), self },
-    ...calls,
-    ...given.flatMap((fn) => calleesOf(fn, undefined)).map(resultFragmentOf),
+/** `called` are the functions that the fragments call through a parameter. */
+function findUnreadSource(
+  fragments: readonly Fragment[],
+  called: readonly unknown[],
+  foreign: WeakSet<object>,
+): UnreadSource | undefined {
+  const isUnread = (value: unknown): boolean => {
+    const isWritten = typeof value === "function" && (!isNative(value) || nameOf(value).startsWith("bound "));
+    return isWritten ? !compiledCodeOf(value) : foreign.has(value as object);
+  };
+  const uses = fragments
+    .flatMap(({ code, nodes, self }) => nodes.flatMap((node) => code.resolve(node, self) ?? []))
+    .filter(({ callees, values }) => callees.length === 0 && values.some(isUnread));
+  const names = [
+    ...uses.map(({ names }) => names.at(-1) ?? ""),
+    ...called.filter(isUnread).map((fn) => (typeof fn === "function" ? nameOf(fn) : "")),
   ];
-  for (const fragment of withHelpers(start)) {
+  if (names.length === 0) return undefined;
+  return names.some((name) => READS_FILE_OR_SERVER.test(name)) ? "file or server" : "package";
+}
+
+function findFlaw(storing: Storing, fragments: readonly Fragment[]): string | undefined {
+  const { code, site, container, self, program, callbacks, visitor } = storing;
+  const { memo } = site;
+  for (const fragment of fragments) {
     const source = findUnrepeatable(fragment);
     if (source) return usesUnrepeatable(source);
     if (memo && otherUsesOf(fragment, container).length > 0) return USES_EARLIER_ENTRIES;

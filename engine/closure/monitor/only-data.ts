@@ -11,12 +11,11 @@ const MAX_INSPECTED_OBJECTS = 1000;
 export function isOnlyData(value: unknown): boolean {
   const reached = new Set(isObject(value) ? [value] : []);
   for (const object of reached) {
-    if (typeof object === "function" || types.isProxy(object)) return false;
+    if (!isOfDataKind(object)) return false;
     const members: unknown[] = [];
     const reader = builtInReader(object);
     if (reader) reader.append(object, members);
     else if (types.isRegExp(object)) continue;
-    else if (!isPlainOrUsers(object)) return false;
     for (const descriptor of reader ? [] : Object.values(Object.getOwnPropertyDescriptors(object))) {
       if (!("value" in descriptor)) return false;
       members.push(descriptor.value);
@@ -27,7 +26,10 @@ export function isOnlyData(value: unknown): boolean {
   return true;
 }
 
-function isPlainOrUsers(object: object): boolean {
+/** The same, for an object without what it holds. */
+export function isOfDataKind(object: object): boolean {
+  if (typeof object === "function" || types.isProxy(object)) return false;
+  if (builtInReader(object) || types.isRegExp(object)) return true;
   let link = prototypeOf(object);
   while (link && compiledCodeOf(constructorOf(link))) link = prototypeOf(link);
   return link === null || link === Object.prototype;

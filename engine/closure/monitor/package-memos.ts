@@ -5,7 +5,7 @@ import { flawedMemoMessage } from "../syntax/write-messages";
 import { follow, isObject, originals, prototypeOf, sourceOf, type AnyFunction } from "../values";
 import type { CompiledCode } from "./compiled-code";
 import { COMPUTING_OPTION, type Call } from "./instrument";
-import { findChanceIn } from "./memo-audit";
+import { auditMemoised, type Verdict } from "./memo-audit";
 import { isOnlyData } from "./only-data";
 import type { MonitorState } from "./state";
 
@@ -61,7 +61,7 @@ export class PackageMemo {
   #keyFunction: { readonly fn: AnyFunction; readonly first: unknown } | undefined;
   /** These are known from the first miss on. */
   #keyOf: KeyOf | undefined;
-  #flaw: string | undefined;
+  #verdict: Verdict = {};
 
   constructor(
     private readonly monitor: MonitorState,
@@ -93,26 +93,29 @@ export class PackageMemo {
     const isFirst = !this.#keyOf;
     if (isFirst) {
       const hasNoKey = !this.#keyFunction && !this.#comparers.every(tellsContentsApart);
-      this.#flaw = hasNoKey ? NO_KEY : findChanceIn(code, this.argument, this.compute);
+      this.#verdict = hasNoKey
+        ? { flaw: NO_KEY }
+        : auditMemoised(code, this.argument, this.compute, monitor.notes.ignored);
     }
     if (node.type === "NewExpression") this.#keyOf = keyOfLruCache;
     this.#keyOf ??= this.#keyFunction ? this.#keyByFunction(args) : this.#keyByArguments();
     // The driver has done the same, if a recipe is running.
     const watch = monitor.madeMemos ? undefined : (monitor.watchOf(code.fn) ?? monitor.watches.at(-1));
     if (!watch) return Reflect.apply(this.compute, self, args);
-    if (this.#flaw) this.#refuse(this.#flaw);
+    const { flaw, unread } = this.#verdict;
+    if (flaw) this.#refuse(flaw);
 
     const { parts, isWhole } = this.#keyOf(self, args);
     const value: unknown = Reflect.apply(this.compute, self, args);
     const isInDoubt = !isWhole || (isObject(self) && /\bthis\b/.test(sourceOf(this.compute)));
     this.isKept = !isInDoubt && (this.isKept || (isFirst && isAlive(value)));
     if (!this.isKept) monitor.noteFill(watch);
-    if (!parts.every((part) => monitor.isSharedKey(part, isInDoubt))) return value;
+    if (!parts.every((part) => monitor.isSharedKey(part, isInDoubt || unread !== undefined))) return value;
     const address = monitor.addresses.get(this.value as object);
     if (!address && isInDoubt) this.#refuse(NO_ADDRESS);
     const key = parts.length > 1 ? parts : parts[0];
-    if (address && watch.computed.wants(isInDoubt))
-      watch.computed.add({ address, name: this.name, key, value, isInDoubt, isComplete: true });
+    if (address)
+      watch.computed.add({ address, name: this.name, key, value, isInDoubt, unread, isComplete: true });
     return value;
   }
 

@@ -31,8 +31,8 @@ export class MonitorState {
   }
 
   /** Whether other workers may meet this key. An object that is not captured belongs to one record. */
-  isSharedKey(key: unknown, isInDoubt: boolean): boolean {
-    return isObject(key) ? isInDoubt && this.watchOf(key) !== undefined : typeof key !== "symbol";
+  isSharedKey(key: unknown, mayDiffer: boolean): boolean {
+    return isObject(key) ? mayDiffer && this.watchOf(key) !== undefined : typeof key !== "symbol";
   }
 
   /** The watch that answers for an object, or `undefined` if the object is the task's own. */

@@ -49,7 +49,7 @@ export class Watch {
     private readonly notes: ObjectNotes,
     variablesOf: WeakMap<object, readonly Watched[]>,
   ) {
-    this.computed = new ComputedEntries(digest);
+    this.computed = new ComputedEntries(digest, notes);
     const first = roots[0]?.read();
     this.arguments = Array.isArray(first) ? first : [];
     const seen = new ObjectSet();

@@ -27,6 +27,7 @@ export interface FunctionSyntax {
   /** A function is one part. A class has one for each member. */
   readonly parts: readonly Part[];
   readonly usesThis: boolean;
+  /** Lazy initialisation counts as a memo with one entry. */
   readonly fillsMemo: boolean;
   /** Whether it uses `super` or a private name, which mean nothing outside its class. */
   readonly needsItsClass: boolean;
@@ -138,7 +139,7 @@ function analyse({ tree, root, span, isMethod }: Parsed): FunctionSyntax {
       ? members.map((member) => partOf(partName(member), member))
       : [partOf("constructor", root)],
     usesThis: own.some((node) => node.type === "ThisExpression" && !isOnlyPassedOn(tree, node)),
-    fillsMemo: allowedChangesIn(tree, nodes).some(({ memo }) => memo),
+    fillsMemo: allowedChangesIn(tree, nodes).some(({ memo, lazyGuard }) => memo ?? lazyGuard),
     needsItsClass:
       !classNode && own.some((node) => node.type === "Super" || node.type === "PrivateIdentifier"),
     hasPrivateMembers: members.some((member) => !member.static && member.key.type === "PrivateIdentifier"),

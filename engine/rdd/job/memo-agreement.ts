@@ -17,9 +17,9 @@ export function assertMemosAgree(lists: readonly MemoEntries[]): void {
     if (!identity) continue;
     const table = remember(tables, identity, () => new EntryTable());
     for (let at = 0; at < words.length; at += ENTRY_WORDS) {
-      if (table.size === MAX_MEMO_ENTRIES) {
-        if (words[at + 3] === IN_DOUBT) throw new PermanentError(largeMemoMessage(name, MAX_MEMO_ENTRIES));
-      } else if (!table.add(words, at)) {
+      if (table.size === MAX_MEMO_ENTRIES && words[at + 3] === IN_DOUBT)
+        throw new PermanentError(largeMemoMessage(name, MAX_MEMO_ENTRIES));
+      if (!table.add(words, at)) {
         const advice = identity.isClearHeard ? CALL_CLEAR : USE_A_MAP;
         throw new PermanentError(flawedMemoMessage(`\`${name}\``, twoValues(keys[at / ENTRY_WORDS]), advice));
       }
@@ -41,17 +41,18 @@ class EntryTable {
   size = 0;
   #slots = new Int32Array(16 * ENTRY_WORDS);
 
-  /** False if the entry at `from` contradicts an earlier one. */
+  /** False if the entry at `from` contradicts an earlier one. A full table only compares. */
   add(words: Int32Array, from: number): boolean {
     const slots = this.#slots;
     const mask = slots.length - 1;
     let at = (words[from]! * ENTRY_WORDS) & mask;
     for (; slots[at + 3] !== 0; at = (at + ENTRY_WORDS) & mask) {
       if (slots[at] !== words[from] || slots[at + 1] !== words[from + 1]) continue;
-      // With the same inputs, only a file or a server can have given another value, and that is no fault of the memo's.
-      const hasSameInputs = slots[at + 3] === words[from + 3] && slots[at + 3] !== IN_DOUBT;
+      // An odd word stands for all the inputs. If they are the same, only a file or a server can have given another value.
+      const hasSameInputs = slots[at + 3] === words[from + 3] && (slots[at + 3]! & 1) === 1;
       return slots[at + 2] === words[from + 2] || hasSameInputs;
     }
+    if (this.size === MAX_MEMO_ENTRIES) return true;
     for (let word = 0; word < ENTRY_WORDS; word++) slots[at + word] = words[from + word]!;
     if (++this.size * ENTRY_WORDS > MAX_LOAD * slots.length) this.#grow();
     return true;

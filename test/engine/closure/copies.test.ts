@@ -304,18 +304,23 @@ describe("a memo", () => {
   });
 
   it.each([
-    [MAP, "(file) => { if (!m.has(file)) m.set(file, read(file)); return m.get(file) }"],
-    ["let text", "(file) => (text ??= read(FILE))"],
+    [MAP, "(file) => { if (!m.has(file)) m.set(file, read(file)); return m.get(file) }", "m.clear()"],
+    ["let text", "(file) => (text ??= read(FILE))", "text = undefined"],
     [
       "class Files { static m = {}; static get(file) { return (Files.m[file] ??= read(file)) } }",
       "(file) => Files.get(file)",
+      "delete Files.m[FILE]",
     ],
-  ])("does not outlive the driver's own: %s", async (declarations, source) => {
+  ])("does not outlive the driver's own: %s", async (declarations, source, emptying) => {
     const file = path.join(temporaryFolder(), "side.txt");
     const read = (name) => fs.readFileSync(name, "utf8");
-    const f = new Function("read", "FILE", `${declarations}; return ${source}`)(read, file);
+    const [f, empty] = new Function("read", "FILE", `${declarations}; return [${source}, () => ${emptying}]`)(
+      read,
+      file,
+    );
     for (const version of ["v1", "v2", "v3"]) {
       fs.writeFileSync(file, version);
+      empty();
       expect(await sc.parallelize([file, file], 2).map(f).collect()).toEqual([version, version]);
     }
   });

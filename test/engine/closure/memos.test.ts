@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { inspect } from "node:util";
 import _ from "lodash";
+import { perWorker } from "stagelight";
 import { describe, expect, it } from "vitest";
 import { sharedContext, temporaryFolder } from "../rdd/support";
 
@@ -182,4 +183,108 @@ it("a memo by id that spells out its value is held to one value for each id", as
   };
   expect(await run(nameOf, ANN, BOB, ANN)).toEqual(["ANN", "BOB", "ANN"]);
   await expect(run(nameOf, { ...ANN, name: "Anna" })).rejects.toThrow("two values");
+});
+
+describe("the whole of a value is compared", () => {
+  class Cat {}
+  class Dog {}
+  const padding = () => Array.from({ length: 5000 }, (_, n) => ({ n }));
+  const ring = (length, last) => {
+    const nodes = Array.from({ length }, (_, id) => ({ id: id === length - 1 ? last : id, next: {} }));
+    nodes.forEach((node, at) => (node.next = nodes[(at + 1) % length]));
+    return nodes;
+  };
+
+  it.each([
+    ["its last part", (n) => [...padding(), n]],
+    ["the end of a long chain", (n) => padding().reduce((next: object) => ({ next }), { n })],
+    ["the far side of a cycle", (n) => ring(5000, -n)[0]],
+    ["its place in a cycle", (n) => ring(5, 0)[4 * (n - 1)]],
+    ["its class", (n) => (n === 1 ? new Cat() : new Dog())],
+    ["the type of a number", (n) => (n === 1 ? 5 : 5n)],
+  ])("%s", async (_name, build) => {
+    const map = new Map();
+    const f = (user) => typeof fill(map, user.team, () => build(user.id));
+    expect(await run(f, ANN)).toEqual(await run((user) => f(user), ANN));
+    await expect(run(f, BOB)).rejects.toThrow(TWO_VALUES);
+  });
+
+  it("values that share a large cycle agree, whichever comes first", async () => {
+    const map = new Map();
+    const size = 20_000;
+    const nodes = Array.from({ length: size }, (_, id) => ({ id, all: [] as object[] }));
+    for (const node of nodes) node.all = nodes;
+    const placeOf = (row) => ({ node: nodes[row.id] });
+    const f = (row) => fill(map, row.id, () => placeOf(row)).node.id;
+    const sumOf = (idAt) =>
+      sc
+        .range(0, size, 1, 1)
+        .map((n) => f({ id: idAt(n) }))
+        .sum();
+    expect(await sumOf((n) => n)).toBe((size * (size - 1)) / 2);
+    expect(await sumOf((n) => size - 1 - n)).toBe((size * (size - 1)) / 2);
+  });
+
+  it("but not the memo that it refers to", async () => {
+    const owner = { known: new Map() };
+    const entryOf = (user) => ({ owner, name: label(user) });
+    const f = (user) => fill(owner.known, user.id, () => entryOf(user)).name;
+    expect([await run(f, ANN, BOB), await run(f, BOB, ANN)]).toEqual([
+      ["ANN", "BOB"],
+      ["BOB", "ANN"],
+    ]);
+  });
+});
+
+describe("a memo that a package fills", () => {
+  // Neither its name nor its own source shows that it draws on chance.
+  const make = () => _.invoke(Math, "random");
+  const own = perWorker(() => _.flow([_.constant(1), _.partial(_.random, 0, _, true)]));
+
+  it.each(
+    Object.entries({
+      "a map":
+        (map = new Map()) =>
+        (key) =>
+          fill(map, key, () => make()),
+      "an object":
+        (known = {}) =>
+        (key) =>
+          (known[key] ??= { id: make(), format: new Intl.NumberFormat() }).id,
+      "a worker's value":
+        (known = {}) =>
+        (key) =>
+          (known[key] ??= own.value()),
+      "a lazy variable"() {
+        let seed;
+        return () => (seed ??= make());
+      },
+      "a package's memo"() {
+        const memoised = _.memoize(() => make());
+        return (key) => memoised(key);
+      },
+    }),
+  )("has one value for a key, or is refused: %s", async (_name, create) => {
+    const f = create();
+    const [first, second] = await run(f, "a", "a");
+    expect(second).toBe(first);
+    await expect(run(f, "a")).rejects.toThrow("two values");
+  });
+
+  it("is compared to its last key", async () => {
+    const known = {};
+    const f = (n) => (known[n] ??= n < 5000 ? _.padStart(n, 5) : make());
+    expect(await sc.range(5001).coalesce(1).map(f).count()).toBe(5001);
+    expect(await run(f, 4999)).toEqual([" 4999"]);
+    await expect(run(f, 5000)).rejects.toThrow("two values");
+  });
+});
+
+it("a map of a file's contents is refused if the file has changed and the map was not cleared", async () => {
+  const [file, map] = [path.join(temporaryFolder(), "side.txt"), new Map()];
+  const read = (name) => fill(map, name, () => fs.readFileSync(name, "utf8"));
+  fs.writeFileSync(file, "old");
+  expect(await run(read, file)).toEqual(["old"]);
+  fs.writeFileSync(file, "new");
+  await expect(run(read, file)).rejects.toThrow(/two values.*clear\(\)/);
 });
