@@ -4,7 +4,9 @@ import { types } from "node:util";
 import { ownValue, remember } from "./values";
 
 /** Any object past this many is in doubt. */
-export const MAX_COUNTED = 10_000;
+const MAX_COUNTED = 10_000;
+/** Every action pays for the list of its results, so that is shorter. */
+const MAX_COUNTED_RESULTS = 1000;
 /** Looking for repeats costs far less than listing, so it goes further. */
 const MAX_SEARCHED = 500_000;
 const MAX_FIELDS_IN_SHAPE = 16;
@@ -13,15 +15,30 @@ const MAX_FIELDS_IN_SHAPE = 16;
 export interface Token {
   /** Its number as a marker, by which a worker knows it too. */
   marker?: number;
+  /** Counts the tokens that were made before it. */
+  readonly age: number;
+  /** Whether it was found in the data of any `parallelize`. */
+  isGiven: boolean;
+  /** Whether the source spells the object out, as in `const NONE = {}`. The first call parses a module. */
+  isLiteral?: () => boolean;
+}
+
+/** The objects of one `parallelize` that has too many to list. */
+interface Search {
+  found: Set<object> | WeakSet<object>;
 }
 
 export interface Census {
   /** The shape of each object. */
   readonly shapes: ReadonlyMap<Token, string>;
-  /** The shapes of the objects that are reached in more than one way, or `ANY_RECORD` if that is not known. */
+  /** The shapes of the objects that are reached in more than one way, or `ANY_RECORD` if that is not known. Only for `parallelize`. */
   readonly repeated: ReadonlySet<string>;
   /** False if there are more objects than it lists. */
   readonly isComplete: boolean;
+  /** Set if `isGiven` is true of all its objects, listed or not. That holds for as long as these are alive. */
+  readonly searches?: readonly Search[];
+  /** Set if the engine made all its objects, at a time when there were this many tokens. */
+  readonly madeAt?: number;
   /** Whether a worker adds objects that the driver never sees, as it does to a memo. */
   readonly growsOnWorker?: boolean;
 }
@@ -42,15 +59,46 @@ export const UNEQUAL = "(unequal)";
 
 export const EMPTY_ARRAY = "[]";
 
-/** The entry for one marker, for the objects of a shape that are no markers, or for `"any"` of a shape. */
-export function unequalTo(shape: string, marker: number | "any" | undefined): string {
+/** Stands for the shapes of the captured objects that are not listed. No marker is among those. */
+export const ANY_SHAPE = "(any shape)";
+
+/** The entry for one marker, or for the objects of a shape that are no markers. */
+export function unequalTo(shape: string, marker: number | undefined): string {
   return `${UNEQUAL} ${marker} ${shape}`;
 }
 
 const tokens = new WeakMap<object, Token>();
+let tokenCount = 0;
+let searches: WeakRef<Search>[] = [];
+
+/** A weak set takes far longer to fill, so a search gets one only when the program has let go of the data. */
+const weakenSearch = new FinalizationRegistry<WeakRef<Search>>((held) => {
+  const search = held.deref();
+  if (search) search.found = new WeakSet(search.found as Set<object>);
+});
 
 export function tokenOf(object: object): Token {
-  return remember(tokens, object, () => ({}));
+  return remember(tokens, object, () => ({
+    age: tokenCount++,
+    isGiven: searches.some((search) => search.deref()?.found.has(object)),
+  }));
+}
+
+/** Whether `mayHold` is never wrongly false. Else a literal may lie past the list. */
+export function isExact({ isComplete, searches, madeAt }: Census): boolean {
+  return isComplete || searches !== undefined || madeAt !== undefined;
+}
+
+/** Whether an object may be one of a census's, listed or not. Unless `readsSource`, any variable counts as a literal. */
+export function mayHold(
+  { shapes, isComplete, searches, madeAt = 0 }: Census,
+  token: Token,
+  readsSource: boolean,
+): boolean {
+  if (isComplete || shapes.has(token)) return shapes.has(token);
+  if (searches) return token.isGiven;
+  if (token.age < madeAt) return false;
+  return !token.isLiteral || (readsSource && !token.isLiteral());
 }
 
 /** What an object has in common with its copies, and with the other rows of its table. */
@@ -60,11 +108,7 @@ export function shapeOf(object: object): string {
 }
 
 /** It goes depth first, so that of a long table it sees the first rows whole. */
-export function takeCensus(
-  roots: readonly unknown[],
-  maxCounted = MAX_COUNTED,
-  maxSearched = MAX_SEARCHED,
-): Census {
+export function takeCensus(roots: readonly unknown[], maxCounted = MAX_COUNTED): Census {
   const shapes = new Map<Token, string>();
   const pending: Iterator<unknown>[] = [roots.values()];
   while (pending.length > 0 && shapes.size < maxCounted) {
@@ -75,23 +119,40 @@ export function takeCensus(
     shapes.set(tokenOf(value), shapeOf(value));
     pending.push(membersOf(value)[Symbol.iterator]());
   }
-  const repeated = shapes.size === 0 ? NO_OBJECTS.repeated : repeatedShapes(roots, maxSearched);
-  return { shapes, repeated, isComplete: pending.length === 0 };
+  return { ...NO_OBJECTS, shapes, isComplete: pending.length === 0 };
 }
 
-function repeatedShapes(roots: readonly unknown[], maxSearched: number): Set<string> {
-  const unknown = new Set([ANY_RECORD]);
-  if (roots.length > maxSearched) return unknown;
-  const [seen, repeated] = [new Set<object>([roots]), new Set<object>()];
-  for (const object of seen)
+export function censusOfResults(values: readonly unknown[]): Census {
+  return { madeAt: tokenCount, ...takeCensus(values, MAX_COUNTED_RESULTS) };
+}
+
+/** `records` is a copy of the `items` that `parallelize` was given. */
+export function censusOfGiven(records: readonly unknown[], items: Iterable<unknown>): Census {
+  const census = takeCensus(records);
+  if (isEmpty(census)) return census;
+  const unsearched = { ...census, repeated: new Set([ANY_RECORD]) };
+  if (records.length > MAX_SEARCHED) return unsearched;
+  const [found, repeated] = [new Set<object>([records]), new Set<object>()];
+  for (const object of found) {
+    const token = tokens.get(object);
+    if (token) token.isGiven = true;
     for (const member of membersOf(object)) {
-      if (isCounted(member)) (seen.has(member) ? repeated : seen).add(member);
-      if (seen.size > maxSearched + 1) return unknown;
+      if (isCounted(member)) (found.has(member) ? repeated : found).add(member);
+      if (found.size > MAX_SEARCHED + 1) return unsearched;
     }
+  }
   // What a repeated object holds is repeated with it.
   for (const object of repeated)
     for (const member of membersOf(object)) if (isCounted(member)) repeated.add(member);
-  return new Set(Array.from(repeated, shapeOf));
+  const kept = census.isComplete ? [] : [keepSearch({ found }, items)];
+  return { ...census, repeated: new Set(Array.from(repeated, shapeOf)), searches: kept };
+}
+
+function keepSearch(search: Search, items: object): Search {
+  const held = new WeakRef(search);
+  searches = [...searches.filter((each) => each.deref()), held];
+  weakenSearch.register(items, held);
+  return search;
 }
 
 function isCounted(value: unknown): value is object {
@@ -113,16 +174,19 @@ export function combined(a: Census, b: Census): Census {
   if (isEmpty(b) || a === b) return a;
   if (isEmpty(a)) return b;
   const shapes = new Map(a.shapes);
-  // Beyond the limit, one object stands for all of its shape.
+  // Beyond the limit, one object stands for all of its shape that are no markers.
   const known = new Set(shapes.values());
   for (const [token, shape] of b.shapes) {
-    if (shapes.size < MAX_COUNTED || !known.has(shape)) shapes.set(token, shape);
+    const isNeeded = token.marker !== undefined || !known.has(shape);
+    if (shapes.size < MAX_COUNTED || isNeeded) shapes.set(token, shape);
     known.add(shape);
   }
   return {
     shapes,
     repeated: new Set([...a.repeated, ...b.repeated]),
     isComplete: a.isComplete && b.isComplete && shapes.size < MAX_COUNTED,
+    searches: a.searches && b.searches && [...new Set([...a.searches, ...b.searches])],
+    madeAt: a.madeAt === undefined || b.madeAt === undefined ? undefined : Math.min(a.madeAt, b.madeAt),
     growsOnWorker: a.growsOnWorker === true || b.growsOnWorker === true,
   };
 }

@@ -1,6 +1,6 @@
 // A walk is one pass over all that a value reaches, which fills in a graph. It visits each object once and keeps
 // the books. How an object travels is up to the steps that it is given.
-import { MAX_COUNTED, takeCensus, type Census } from "../census";
+import { takeCensus, type Census, type Token } from "../census";
 import type { Refusal, Travelling } from "../contract";
 import { digestOf } from "../digest";
 import {
@@ -85,6 +85,8 @@ export class Walk<S extends Steps = Steps> {
   readonly late: LateVariable[] = [];
   /** In the outermost walk: the memos that it and those inside it have numbered. */
   readonly memos = new Set<MemoIdentity>();
+  /** Its census lists these, however many other objects come before them. */
+  readonly markerShapes = new Map<Token, string>();
   /** Whether any of the code that it has copied fills a memo. */
   fillsMemo = false;
   /** True while the walk copies what no code seems to use, in case a package does. */
@@ -207,7 +209,8 @@ export class Walk<S extends Steps = Steps> {
     const copied = [...this.visited()].flatMap(([value, link]) => (isCopied(link) ? [value] : []));
     const [root] = this.#seen.keys();
     const roots = Array.isArray(root) ? [...(root as unknown[]), ...copied.slice(1)] : copied;
-    const census = takeCensus(roots, MAX_COUNTED, 0);
+    const census = takeCensus(roots);
+    const shapes = census.isComplete ? census.shapes : new Map([...census.shapes, ...this.markerShapes]);
     const grows = (node: Node): boolean => {
       if (node.kind !== "function")
         return node.kind === "remade" || (node.kind === "handle" && node.type === "perWorker");
@@ -215,7 +218,7 @@ export class Walk<S extends Steps = Steps> {
       const mayBeHanded = census.shapes.size > 0 && fillsMemo(node.code.expression);
       return mayBeHanded || node.variables.some(({ memo }) => memo);
     };
-    return { ...census, growsOnWorker: this.usesMemoOfClass || nodes.some(grows) };
+    return { ...census, shapes, growsOnWorker: this.usesMemoOfClass || nodes.some(grows) };
   }
 
   /** All the reasons why the snapshot must be refused. */

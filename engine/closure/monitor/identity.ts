@@ -4,6 +4,7 @@ import { isDeepStrictEqual, types } from "node:util";
 import {
   ANY_CAPTURED,
   ANY_RECORD,
+  ANY_SHAPE,
   EMPTY_ARRAY,
   OTHER_SNAPSHOTS,
   shapeOf,
@@ -170,7 +171,7 @@ export class IdentityCheck {
   #sideOf(object: object): Side | undefined {
     if (!this.mayMeetUnequal || typeof object === "function") return undefined;
     if (!this.#isCaptured(object)) return driverIds.has(object) ? undefined : "record";
-    const entries = [driverIds.get(object), "any" as const].map((each) => unequalTo(shapeOf(object), each));
+    const entries = [shapeOf(object), ANY_SHAPE].map((shape) => unequalTo(shape, driverIds.get(object)));
     return entries.some((entry) => this.#copies.has(entry)) ? "original" : undefined;
   }
 

@@ -3,11 +3,14 @@
 import {
   ANY_CAPTURED,
   ANY_RECORD,
+  ANY_SHAPE,
+  censusOfResults,
   combined,
   isEmpty,
+  isExact,
+  mayHold,
   NO_OBJECTS,
   OTHER_SNAPSHOTS,
-  takeCensus,
   UNEQUAL,
   unequalTo,
   type Census,
@@ -20,9 +23,6 @@ import { argumentUse } from "../../usage/argument-use";
 import { mayRepeatObjects } from "../../usage/repeats";
 import type { Driver } from "../driver";
 import { lineageOf, type RddNode } from "./node";
-
-/** Every action pays for this list, so it is shorter than the others. */
-const MAX_LISTED_RESULTS = 1000;
 
 /** What the records of an RDD may hold. */
 export interface Holdings {
@@ -62,7 +62,7 @@ export function noteResults(source: RddNode, holdings: Holdings): void {
 
 /** From now on, a callback may capture these copies of the RDD's records. */
 export function noteReturned(rdd: RddNode, values: readonly unknown[]): void {
-  const results = takeCensus(values, MAX_LISTED_RESULTS, 0);
+  const results = censusOfResults(values);
   if (isEmpty(results)) return;
   for (const source of new LineageHoldings().of(rdd).sources)
     source.returned = combined(source.returned, results);
@@ -160,31 +160,45 @@ function withCaptures(driver: Driver, input: Holdings, snapshot: Snapshot | unde
   for (const each of snapshots)
     for (const broadcast of driver.shared.broadcastsIn(each)) snapshots.add(broadcast.snapshot);
   const captured = [...snapshots].map(({ objects }) => objects).reduce(combined, NO_OBJECTS);
-  if (isEmpty(captured)) return input;
+  // Looking for literals takes time, so a callback that compares does it for the earlier ones too.
+  const compares = [...snapshots].some(({ mayCompare }) => mayCompare);
+  const met = compares ? combined(input.captured, captured) : captured;
+  if (isEmpty(met)) return input;
 
   const { given, changed, sources } = input;
   const results = [...sources].map(({ returned }) => returned);
   // The driver may have changed one of its own objects since it was copied, so these need no callback to differ.
-  const unequal = [given, ...results].flatMap((originals) => unequalAmong(captured, originals, !!changed));
+  const unequal = [given, ...results].flatMap((originals) =>
+    unequalAmong(met, originals, !!changed, compares),
+  );
   if (changed) {
     const shapes = new Map([...input.captured.shapes].filter(([, shape]) => changed.has(shape)));
-    unequal.push(...unequalAmong(captured, { ...input.captured, shapes }, true));
+    const isComplete = input.captured.isComplete || !changed.has(ANY_CAPTURED);
+    unequal.push(...unequalAmong(captured, { ...NO_OBJECTS, shapes, isComplete }, true, compares));
   }
   const copies = new Set([
-    ...results.flatMap((returned) => sharedBy(returned, captured)),
+    ...results.flatMap((returned) => sharedBy(returned, met, compares)),
     ...(unequal.length > 0 ? [UNEQUAL, ...unequal] : []),
   ]);
   return merged(input, { ...NOTHING, captured, copies });
 }
 
-/** The entries for the captured objects that are among `originals`. Where a list is cut short, it goes by shape. */
-function unequalAmong(captured: Census, originals: Census, isChanged: boolean): string[] {
-  const shared = [...captured.shapes].filter(([token]) => originals.shapes.has(token));
-  const goesByShape = isChanged && !(captured.isComplete && originals.isComplete);
-  const shapes = new Set(goesByShape ? originals.shapes.values() : []);
+/** The entries for the captured objects that may be among `originals`. */
+function unequalAmong(
+  captured: Census,
+  originals: Census,
+  isChanged: boolean,
+  readsSource: boolean,
+): string[] {
+  if (isEmpty(originals)) return [];
+  // A literal that may lie past the list is suspected if it looks like the records.
+  const shapes = new Set(isChanged && !isExact(originals) ? originals.shapes.values() : []);
+  const shared = [...captured.shapes].filter(
+    ([token, shape]) => shapes.has(shape) || mayHold(originals, token, readsSource),
+  );
   return [
     ...shared.flatMap(([{ marker }, shape]) => [unequalTo(shape, marker), unequalTo(shape, undefined)]),
-    ...Array.from(shapes, (shape) => unequalTo(shape, "any")),
+    ...(captured.isComplete ? [] : [unequalTo(ANY_SHAPE, undefined)]),
   ];
 }
 
@@ -206,17 +220,20 @@ function merged(a: Holdings, b: Holdings): Holdings {
   };
   return withCopies(both, [
     ...b.copies,
-    ...sharedBy(a.given, b.given),
+    // Any two records may be one if that cannot be told object by object.
+    ...sharedBy(a.given, b.given).map((shape) => (shape === ANY_CAPTURED ? ANY_RECORD : shape)),
     ...sharedBy(a.given, b.captured),
-    ...sharedBy(a.captured, b.given),
+    ...sharedBy(b.given, a.captured),
     ...(shareMemo || sharedBy(a.captured, b.captured).length > 0 ? [OTHER_SNAPSHOTS] : []),
   ]);
 }
 
 /** The shapes of the objects that may be in both. */
-function sharedBy(a: Census, b: Census): string[] {
+function sharedBy(a: Census, b: Census, readsSource = false): string[] {
   const listsNothing = ({ shapes }: Census): boolean => shapes.size === 0;
   if (listsNothing(a) || listsNothing(b)) return [];
-  const shared = [...b.shapes].filter(([token]) => a.shapes.has(token)).map(([, shape]) => shape);
-  return a.isComplete && b.isComplete ? shared : [...shared, ANY_CAPTURED];
+  const shared = [...b.shapes]
+    .filter(([token]) => (isExact(a) ? mayHold(a, token, readsSource) : a.shapes.has(token)))
+    .map(([, shape]) => shape);
+  return isExact(a) && b.isComplete ? shared : [...shared, ANY_CAPTURED];
 }

@@ -1,5 +1,5 @@
 // These functions make the nodes that a lineage starts from.
-import { NO_OBJECTS, takeCensus } from "../../closure/census";
+import { censusOfGiven, NO_OBJECTS } from "../../closure/census";
 import type { LazySite } from "../../closure/contract";
 import { StagelightError } from "../../support/errors";
 import { sliceStart, span } from "../../plan/flows";
@@ -46,7 +46,7 @@ export function fromRecords<T>(driver: Driver, items: Iterable<T>, asked: number
     }
     // Encoding is also the snapshot: the caller may change the records afterwards.
     const records = [...items];
-    given = takeCensus(records);
+    given = censusOfGiven(records, items);
     return encoded(encodeSlices(driver, records, count));
   });
   noteGiven(nodeOf(rdd), given);

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import _ from "lodash";
 import { perWorker } from "stagelight";
 import { describe, expect, it } from "vitest";
+import { NO_ROW } from "./fixtures/helpers";
 import { ownContext, sharedContext } from "../rdd/support";
 
 const sc = sharedContext();
@@ -147,6 +148,74 @@ describe("past the objects that the driver lists", () => {
     const changed = sc.parallelize(rows, 2).map((row) => (row.id++ % 2 ? row : INVALID));
     await refused(changed.filter((row) => row === last).count());
     expect(await changed.filter((row) => row !== INVALID).count()).toBe(6000);
+  });
+
+  it("a changed record is in doubt whatever its shape", async () => {
+    const odd = { isOdd: true };
+    const changed = sc.parallelize([...table(), odd], 2).map((row) => Object.assign(row, { isSeen: true }));
+    await refused(changed.filter((row) => row === odd).count());
+  });
+
+  it("so is a record whose original the driver has changed", async () => {
+    const rows = table();
+    const kind = (rows[11_000].kind = { name: "late" });
+    const [last, early] = [rows.at(-1), sc.broadcast(rows.at(-2))];
+    const rdd = sc.parallelize(rows, 2);
+    const few = sc.parallelize([last]);
+    Object.assign(last, { isSeen: true });
+    [kind.name, rows[11_000].kind] = ["changed", null];
+    await refused(rdd.filter((row) => row === last).count());
+    await refused(rdd.filter((row) => row.kind === kind).count());
+    await refused(rdd.filter((row) => --row.id && row === early.value).count());
+    await refused(few.filter((row) => rows.includes(row)).count());
+  });
+
+  it("so is one that an action has returned, or that was not searched for", async () => {
+    const made = sc.range(2000).map((id) => ({ id }));
+    const last = Object.assign((await made.collect()).at(-1), { isSeen: true });
+    await refused(made.filter((row) => row === last).count());
+    const state = { best: { id: -1 } };
+    state.best = Object.assign((await made.collect()).at(-2), { isSeen: true });
+    await refused(made.filter((row) => row === state.best).count());
+    await refused(
+      made
+        .map((row) => [row, last])
+        .filter(([a, b]) => a === b)
+        .count(),
+    );
+
+    const rows = Array.from({ length: 500_001 }, (_, id) => ({ id }));
+    const [given, final] = [sc.parallelize(rows), rows.at(-1)];
+    const NOBODY = { id: -1 };
+    final.id = 0;
+    await refused(given.filter((row) => row === final).count());
+    expect(await given.filter((row) => row !== NOBODY).count()).toBe(500_001);
+  });
+
+  it("a constant that cannot be among them is told from records, equal or not", async () => {
+    const makeEmpty = () => [];
+    const EMPTY = makeEmpty();
+    const tagged = sc.parallelize(table().map(({ id }) => (id % 2 ? { tags: [] } : {})));
+    expect(await tagged.filter((row) => (row.tags ?? EMPTY) === EMPTY).count()).toBe(6000);
+
+    const Kinds = { UNKNOWN: { id: 0 } };
+    const made = sc.range(2000).map((id) => (id === 7 ? Kinds.UNKNOWN : { id }));
+    await made.collect();
+    const NOBODY = Object.freeze({ id: 1, isNobody: true });
+    const known = made.map((row) => (row === Kinds.UNKNOWN ? NOBODY : row));
+    expect(await known.filter((row) => row !== NOBODY && row !== NO_ROW).count()).toBe(1999);
+    const Later = { NONE: { id: 1 } };
+    expect(await made.filter((row) => row !== Later.NONE).count()).toBe(2000);
+
+    const large = table();
+    const found = sc.parallelize([{ id: 1 }, { id: -1 }]).map((row) => (large[row.id] ? row : NO_ROW));
+    expect(await found.filter((row) => large.length > 0 && row !== NO_ROW).count()).toBe(1);
+  });
+
+  it("two sources may share an object", async () => {
+    const rows = [...table(), { isOdd: true }];
+    const odd = (rdd) => rdd.filter((row) => row.isOdd);
+    await refused(distinctIn(odd(sc.parallelize(rows).union(sc.parallelize(rows.slice(1))))));
   });
 
   it("a set notices a copy among many objects that begin alike", async () => {

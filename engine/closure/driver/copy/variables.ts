@@ -11,13 +11,13 @@ import { isAssignment, type Write } from "../../syntax/writes";
 import { pathOf } from "../../trace/source-maps";
 import { isNative, isObject, ownValue, remember, sourceOf } from "../../values";
 import { isUsersGlobal } from "../exports";
-import { urlOf } from "../../inspector";
+import { locationOf, urlOf } from "../../inspector";
 import { explainLostWrite, isLost } from "../lost-writes";
 import { isModuleObject, readExport, travelOf } from "../built-ins";
 import { driversGlobalMessage, type Patches } from "./patches";
 import { findBinding, namesFunctionAround, mayBeUninitialised } from "../scopes";
 import { isLazy, type Closure, type Use } from "./shared-variables";
-import { markersIn } from "./markers";
+import { numberMarkers, type VariableUse } from "./markers";
 import { takeReadMembers } from "../read-members";
 import { Obstacle } from "../refuse";
 import { quote, stepText, toMember, toVariable, type Route } from "../route";
@@ -116,28 +116,33 @@ export class Variables {
       return walk.standFor(value, { ...emptyObject(), shell: { type: "weakMap" } });
     const members = [...closure.syntax.variables.get(name)!];
     const reads = closure.syntax.reads.get(name)!;
-    if (isObject(value) && isPrunable(name, value, members)) return this.#prune(value, reads, route);
+    if (!isObject(value)) return walk.refOf(value, route);
+    const use = { location: locationOf(closure.fn), name };
+    if (isPrunable(name, value, members)) return this.#prune(value, reads, route, use);
     // Only after the walk has met the object do we know whether it is a package's.
-    if (isObject(value) && walk.knowledge.exports.known(value)) {
+    if (walk.knowledge.exports.known(value)) {
       for (const member of members)
         if (member) walk.knowledge.classes.numberIfExported(readExport(value, member));
     }
-    return memo ? walk.refOf(value, route) : this.#refOfRead(value, reads, route);
+    return memo ? walk.refOf(value, route) : this.#refOfRead(value, reads, route, use);
   }
 
-  #refOfRead(value: unknown, reads: readonly Read[], route: Route): Ref {
+  #refOfRead(value: unknown, reads: readonly Read[], route: Route, use: VariableUse): Ref {
     const narrowed = takeReadMembers(value, reads, this.walk.knowledge);
     const link = this.walk.refOf(narrowed, route);
-    if (isLink(link) && narrowed === value)
-      for (const marker of markersIn(value)) this.walk.graph.markers.push({ link, ...marker });
+    if (isLink(link) && narrowed === value) numberMarkers(this.walk, link, value, use);
     return link;
   }
 
   /** A module travels as only those of its exports that are used. */
-  #prune(module: object, reads: readonly Read[], route: Route): Link {
+  #prune(module: object, reads: readonly Read[], route: Route, use: VariableUse): Link {
     const properties = [...new Set(reads.map(([key]) => key!))].map((key) => {
       const inner = reads.filter(([first]) => first === key).map((read) => read.slice(1));
-      return { key, value: this.#refOfRead(readExport(module, key), inner, toMember(route, stepText(key))) };
+      const toExport = toMember(route, stepText(key));
+      return {
+        key,
+        value: this.#refOfRead(readExport(module, key), inner, toExport, { ...use, exported: key }),
+      };
     });
     return this.walk.add({ ...emptyObject(), properties });
   }

@@ -104,7 +104,7 @@ function isRunning(module: UserModule, call: CallExpression): boolean {
 }
 
 /** Leaves out the rest of an object such as `{ rows, schema: z.number() }`. */
-function intoLiteral(source: Source): Source {
+export function intoLiteral(source: Source): Source {
   const { node, path } = source;
   const last = (node.type === "ObjectExpression" ? node.properties : []).findLast(
     (item) => item.type !== "Property" || [path[0], undefined].includes(keyName(item.key, item.computed)),
