@@ -242,8 +242,9 @@ export class Scheduler {
 
   private launchNext(active: ActiveJob): boolean {
     if (active.failure) return false;
-    for (const stage of active.plan.stages) {
-      if (!stage.isReady) continue;
+    // Threads take different stages while they can, since each thread that runs a stage must compile it anew.
+    const ready = active.plan.stages.filter(({ isReady }) => isReady);
+    for (const stage of ready.sort((a, b) => a.running.size - b.running.size)) {
       if (!stage.hasStarted)
         stage.remaining = new Set(launchOrder(this.store, stage.plan.head, [...stage.remaining]));
       for (const partition of stage.remaining) {
