@@ -14,6 +14,8 @@ const SPARSEST_INDEX = 8;
 const CACHED_BYTES = 128 * 1024;
 /** Until it has room for the expected keys, or for this many, a table grows eightfold at a time. */
 const MOST_FORESEEN_KEYS = 250_000;
+/** Up to this many keys have eight slots each, not two, so that the processor can foresee where a search ends. */
+const FEW_KEYS = 1024;
 const NO_INDEX = new Int32Array(0);
 /** In place of a key, it finds only one that is spelled in full. */
 const NOT_MADE = Symbol("not made");
@@ -182,7 +184,7 @@ export class KeyTable {
     slots[at + 2] = c === COMPOUND ? this.compounds.keep(b) : b;
     slots[at + 3] = c;
     if (c === WHOLE && a > this.largestWhole) this.largestWhole = a;
-    if (2 * SLOT_WORDS * ++this.usedSlots > slots.length) this.makeRoom();
+    if (SLOT_WORDS * slotsFor(++this.usedSlots) > slots.length) this.makeRoom();
     return size - 1;
   }
 
@@ -199,7 +201,7 @@ export class KeyTable {
     if (largestWhole >= index.length && largestWhole < SPARSEST_INDEX * size) this.extendIndex();
     const foreseen = Math.min(4 * this.usedSlots, this.expectedSize, MOST_FORESEEN_KEYS);
     // This is at least twice the size, unless keys have just left for the index.
-    this.rehash(Math.max(INITIAL_SLOTS, 2 * powerOfTwoAbove(Math.max(this.usedSlots, foreseen))));
+    this.rehash(Math.max(INITIAL_SLOTS, powerOfTwoAbove(slotsFor(Math.max(this.usedSlots, foreseen)))));
   }
 
   /** Moves every whole number from its slot to the index. */
@@ -250,6 +252,10 @@ const prefetch = notInlined(
 /** An object may be changed later, and a substring keeps the whole text that it was cut from alive. */
 function detach(key: unknown): unknown {
   return typeof key === "string" ? ` ${key}`.slice(1) : copyRecord(key);
+}
+
+function slotsFor(keys: number): number {
+  return Math.max(2 * keys, 8 * Math.min(keys, FEW_KEYS));
 }
 
 function powerOfTwoAbove(value: number): number {

@@ -34,7 +34,7 @@ export interface JoinSpec {
  * if there are this many, and each has at most so many primitives.
  */
 const KEPT_ENCODED = { rows: 16_384, width: 8 };
-/** In place of a held row: the streamed row has no partner. */
+/** In place of a held row: the streamed row has no partner. It is also the id of an unknown key. */
 const NO_ROW = -1;
 
 /** The side of a join that is held. */
@@ -138,14 +138,15 @@ class Matches {
     const { streamedRows, heldRows, oneRowEach, keepsMatched, keepsUnmatched } = matches;
     const { starts, sorted } = matches.held;
     let { nextRow: row, partnersMet } = matches;
+    // By an id's sign bit, so that the processor need not guess which rows have a partner.
+    const keptBits = (keepsMatched ? 1 : 0) | (keepsUnmatched ? 2 : 0);
     let count = 0;
     while (row < rows && count < CHUNK_RECORDS) {
       const id = ids[row]!;
-      const isKept = id < 0 ? keepsUnmatched : keepsMatched;
       streamedRows[count] = row;
-      if (id < 0 || oneRowEach || !isKept) {
-        heldRows[count] = id < 0 ? NO_ROW : id;
-        if (isKept) count++;
+      if (oneRowEach || id === NO_ROW || !keepsMatched) {
+        heldRows[count] = id;
+        count += (keptBits >> (id >>> 31)) & 1;
         row++;
         continue;
       }
