@@ -5,14 +5,13 @@ import type { ByteRange, FileStatus, ReadableFile } from "../contract";
 import { KB, MB } from "../limits";
 import { startRequest, type Pending } from "./requests";
 
-const MAX_PIECE_BYTES = 4 * MB;
-const READ_AHEAD_BYTES = 16 * MB;
-const MAX_PIECES_AHEAD = 16;
+const MAX_PIECE_BYTES = 8 * MB;
+const READ_AHEAD = { pieces: 16, bytes: 24 * MB };
 /** Fetching this much that nobody needs takes less time than another request. */
 const MAX_GAP_BYTES = 128 * KB;
 const MIN_UNEXPECTED_BYTES = 256 * KB;
 /** Readers go back a little, to a header or to the start of a line. */
-const PIECES_KEPT_BEHIND = 3;
+const KEPT_BEHIND = { pieces: 3, bytes: 12 * MB };
 const MIN_BUFFER_BYTES = 16 * KB;
 
 interface Piece {
@@ -76,7 +75,7 @@ export class ObjectReader implements ReadableFile {
     const index = this.ahead.findIndex((planned) => holds(planned, position));
     piece = index >= 0 ? this.ahead.splice(index, 1)[0]! : this.unexpected(position, end);
     this.behind.unshift(piece);
-    this.behind.splice(PIECES_KEPT_BEHIND).forEach(recycle);
+    this.behind.splice(countWithin(this.behind, KEPT_BEHIND)).forEach(recycle);
     this.fetch(piece);
     this.fetchAhead();
     return piece;
@@ -90,11 +89,7 @@ export class ObjectReader implements ReadableFile {
   }
 
   private fetchAhead(): void {
-    let bytes = 0;
-    for (const piece of this.ahead.slice(0, MAX_PIECES_AHEAD)) {
-      if ((bytes += lengthOf(piece)) > READ_AHEAD_BYTES) return;
-      this.fetch(piece);
-    }
+    for (const piece of this.ahead.slice(0, countWithin(this.ahead, READ_AHEAD))) this.fetch(piece);
   }
 
   private fetch(piece: Piece): Fetch {
@@ -118,6 +113,13 @@ function plan(pieces: Piece[], start: number, end: number): Piece {
   piece.end = Math.min(end, lastRoundOffset + MAX_PIECE_BYTES);
   if (!canGrow) pieces.push(piece);
   return piece;
+}
+
+/** How many of the first pieces stay within both limits. */
+function countWithin(pieces: readonly Piece[], most: { pieces: number; bytes: number }): number {
+  let bytes = 0;
+  const firstOver = pieces.findIndex((piece, at) => at === most.pieces || (bytes += lengthOf(piece)) > most.bytes);
+  return firstOver < 0 ? pieces.length : firstOver;
 }
 
 function newTarget(length: number): Uint8Array {

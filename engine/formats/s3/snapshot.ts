@@ -7,7 +7,7 @@ import { isFieldFolder, isWithin, nameOf, parentOf, SUCCESS_FILE } from "../path
 import { routedFileSystem } from "../routing";
 import { s3FileSystem } from "./file-system";
 import { bookkeepingOf, startReadingJournal, uncommittedIn, type Journal } from "./journal";
-import { request, requestEach, startRequest } from "./requests";
+import { request, requestEach, startRequest, type Pending } from "./requests";
 
 const MAX_ATTEMPTS = 10;
 
@@ -20,7 +20,7 @@ export function withSnapshot<T>(fs: FileSystem, paths: readonly string[], list: 
   if (onS3.length === 0) return list(fs);
   let before = readJournals(onS3.map(withoutWildcards));
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-    const snapshot = new ListingSnapshot(before);
+    const snapshot = new ListingSnapshot(before, new Set(onS3.filter((path) => !isGlob(path))));
     const outcome = settle(() =>
       list(routedFileSystem((path) => (fs.isOnS3?.(path) ? snapshot.fileSystem : fs))),
     );
@@ -41,11 +41,13 @@ class ListingSnapshot {
     list: (folder) => [...this.entriesOf(folder).values()],
     expectListing: (folders) => this.fetch(folders),
   };
+  private readonly requests = new Map<string, Pending<FileStatus[]>>();
   private readonly listings = new Map<string, Map<string, FileStatus>>();
   private readonly statuses = new Map<string, FileStatus | undefined>();
   private readonly exclusions: ((path: string) => boolean)[] = [];
 
-  constructor(private readonly journals: Journals) {
+  /** `inputs` are the paths that will be listed if they turn out to be folders. */
+  constructor(private readonly journals: Journals, private readonly inputs: ReadonlySet<string>) {
     for (const [folder, journal] of journals) {
       if (!journal || journal.step === "done") continue;
       const isUncommitted = uncommittedIn(folder, journal);
@@ -58,6 +60,8 @@ class ListingSnapshot {
       return { path, isFolder: false, size: 0, modified: 0 };
     const siblings = parentOf(path) === path ? undefined : this.listings.get(parentOf(path));
     if (siblings) return siblings.get(path);
+    // Asking both at once saves a round trip.
+    if (this.inputs.has(path)) this.startListing(path);
     if (!this.statuses.has(path)) this.statuses.set(path, request("stat", path));
     const status = this.statuses.get(path);
     return status && this.counts(status) ? status : undefined;
@@ -76,7 +80,7 @@ class ListingSnapshot {
 
   private fetch(folders: readonly string[]): void {
     const unknown = folders.filter((folder) => !this.listings.has(folder));
-    requestEach(unknown, (folder) => startRequest("list", folder, "shallow")).forEach((entries, index) => {
+    requestEach(unknown, (folder) => this.startListing(folder)).forEach((entries, index) => {
       const folder = unknown[index]!;
       const counted = entries.filter((entry) => entry.path !== bookkeepingOf(folder) && this.counts(entry));
       // An object may have the name of a folder. The folder comes later, and takes its place.
@@ -84,6 +88,11 @@ class ListingSnapshot {
       this.listings.set(folder, new Map(counted.map((entry) => [entry.path, entry])));
       this.visitedFolders.add(folder);
     });
+  }
+
+  private startListing(folder: string): Pending<FileStatus[]> {
+    if (!this.requests.has(folder)) this.requests.set(folder, startRequest("list", folder, "shallow"));
+    return this.requests.get(folder)!;
   }
 
   private counts({ path }: FileStatus): boolean {
