@@ -34,7 +34,7 @@ export interface Backend {
   /** Forgets a shuffle that lacks fields which are now needed. The next job to read it writes it again. */
   dropShuffle(reader: PlannedRdd, input: number): void;
   releaseBroadcast(id: number): void;
-  /** Says that tasks are about to read from S3, so that workers can get ready while the driver lists the files. */
+  /** Says that tasks will read from S3, so that workers can get ready before the driver has listed the files. */
   expectS3?(): void;
   cacheUse(): CacheUse[];
   /**

@@ -45,6 +45,8 @@ export interface ByteRange {
 }
 
 export interface ReadableFile {
+  /** For a store that holds what it has fetched: the first bytes of a range, which are good until the next read. */
+  view?(start: number, end: number): Uint8Array;
   /** Says that these ranges are read next, in this order. A slow store can fetch them ahead. */
   expect?(ranges: readonly ByteRange[]): void;
   /** Fills `target` from `position`, and returns how many bytes it read: fewer only at the end. */

@@ -13,6 +13,7 @@ export { absentFromAll } from "./names";
 export { newPartPath } from "./part-file";
 export { readSplits } from "./read";
 export { localAndS3FileSystem } from "./s3/file-system";
+export { hasS3Scheme } from "./s3/location";
 export { openS3Channel, readS3Through } from "./s3/requests";
 export type { S3Channel } from "./s3/thread/main";
 export { UploadSpool } from "./s3/upload";

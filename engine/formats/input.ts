@@ -42,6 +42,12 @@ export class InputFile {
     return target;
   }
 
+  /** As `fill`, but bytes that are in memory already are given where they lie. They are good until the next read. */
+  fillOrView(target: Uint8Array, position: number): Uint8Array {
+    const bytes = this.handle.view?.(position, position + target.length);
+    return bytes?.length === target.length ? bytes : this.fill(target, position);
+  }
+
   /** Called in a `finally`, its error replaces any that the change itself caused, such as a torn line. */
   close(): void {
     this.handle.close();

@@ -20,7 +20,7 @@ try {
     const [onDisk, onS3] = [`${logs}-${format}`, `s3://lake/${format}`];
     if (!existsSync(onDisk)) await scan([logs, onDisk]);
     await scan([logs, onS3]);
-    const results = await inTurn(3, {
+    const results = await inTurn(9, {
       disk: () => scan([onDisk]),
       s3: () => scan([onS3], { AWS_ENDPOINT_URL: proxy.url }),
     });
@@ -29,7 +29,7 @@ try {
     rows[format] = { "disk s": disk, "S3 s": s3, "S3 / disk": s3 / disk };
   }
   printTable(
-    `A scan of ${2 * SCALE} million rows, with ${DELAY_MS} ms added to each request; median of 3`,
+    `A scan of ${2 * SCALE} million rows, with ${DELAY_MS} ms added to each request; median of 9`,
     rows,
   );
 } finally {

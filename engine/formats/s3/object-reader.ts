@@ -53,16 +53,18 @@ export class ObjectReader implements ReadableFile {
     const end = Math.min(position + target.length, this.file.size);
     let reached = position;
     while (reached < end) {
-      const piece = this.advanceTo(reached, end);
-      const fetch = this.fetch(piece);
-      const bytes = fetch.target
-        .subarray(0, fetch.filled())
-        .subarray(reached - piece.start, end - piece.start);
+      const bytes = this.view(reached, end);
       if (bytes.length === 0) break;
       copyBytes(bytes, target, reached - position);
       reached += bytes.length;
     }
     return reached - position;
+  }
+
+  view(start: number, end: number): Uint8Array {
+    const piece = this.advanceTo(start, end);
+    const { target, filled } = this.fetch(piece);
+    return target.subarray(start - piece.start, Math.min(end - piece.start, filled()));
   }
 
   close(): void {
@@ -118,7 +120,9 @@ function plan(pieces: Piece[], start: number, end: number): Piece {
 /** How many of the first pieces stay within both limits. */
 function countWithin(pieces: readonly Piece[], most: { pieces: number; bytes: number }): number {
   let bytes = 0;
-  const firstOver = pieces.findIndex((piece, at) => at === most.pieces || (bytes += lengthOf(piece)) > most.bytes);
+  const firstOver = pieces.findIndex(
+    (piece, at) => at === most.pieces || (bytes += lengthOf(piece)) > most.bytes,
+  );
   return firstOver < 0 ? pieces.length : firstOver;
 }
 

@@ -47,7 +47,10 @@ class ListingSnapshot {
   private readonly exclusions: ((path: string) => boolean)[] = [];
 
   /** `inputs` are the paths that will be listed if they turn out to be folders. */
-  constructor(private readonly journals: Journals, private readonly inputs: ReadonlySet<string>) {
+  constructor(
+    private readonly journals: Journals,
+    private readonly inputs: ReadonlySet<string>,
+  ) {
     for (const [folder, journal] of journals) {
       if (!journal || journal.step === "done") continue;
       const isUncommitted = uncommittedIn(folder, journal);

@@ -278,7 +278,7 @@ export class TextFile {
     if (end < Infinity) this.input.expect([{ start, end }]);
     const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(BLOCK_SIZE, stop - start)));
     for (let position = start; position < stop; position += BLOCK_SIZE) {
-      const piece = this.input.fill(buffer.subarray(0, stop - position), position);
+      const piece = this.input.fillOrView(buffer.subarray(0, stop - position), position);
       if (position === 0) {
         assertNotCompressed(this.path, piece);
         this.assertMarkAgrees(piece);

@@ -1,6 +1,6 @@
 // This file makes the nodes that read files.
 import type { LazySite } from "../../closure/contract";
-import { checkReadSpec, planSplits, resolvePathList } from "../../formats";
+import { checkReadSpec, hasS3Scheme, planSplits, resolvePathList } from "../../formats";
 import type { FilePath, ReadSpec, Split, TableOptions } from "../../formats";
 import { STORE_VARIABLE } from "../../plan/events";
 import { publish } from "../../process/publish";
@@ -20,6 +20,7 @@ export function fromFiles<T>(driver: Driver, label: SourceName, path: FilePath, 
     const paths = checkPaths(label, path);
     const lists = paths.map((each) => resolvePathList(fileSystem, each));
     checkReadSpec(given);
+    if (paths.some(hasS3Scheme)) driver.backend.expectS3?.();
     const define = (spec: ReadSpec): NodeDefinition =>
       defineRead(driver, label, site, () => lists.flatMap((list) => list()), spec);
 
@@ -48,9 +49,7 @@ function defineRead(
     fileSystem.locations(file.path, start, end);
 
   function plan(): NodePlan {
-    const inputs = paths();
-    if (inputs.some((path) => fileSystem.isOnS3?.(path))) driver.backend.expectS3?.();
-    const splits = planSplits(fileSystem, inputs, ownSpec, parallelism);
+    const splits = planSplits(fileSystem, paths(), ownSpec, parallelism);
     if (process.env[STORE_VARIABLE])
       publish(() => ({
         type: "files-used",
