@@ -9,6 +9,8 @@ import { minio, range, runJob, sc, through } from "./support";
 const ROWS = 150_000;
 const SUM = (ROWS * (ROWS - 1)) / 2;
 const rowOf = (n: number) => ({ n, text: `a, "b"\n${Math.sin(n)}`, other: Math.cos(n) });
+/** Several ranges long, with lines that cross their ends. */
+const LONG_TEXT = `${"é".repeat(499)}\n`.repeat(20_000);
 
 beforeAll(async () => {
   const rows = range(ROWS).map(rowOf);
@@ -54,6 +56,40 @@ test("a big object gives the same records however it is split", async () => {
   }
 });
 
+test("six workers read an object, though one dies in the middle of it", async () => {
+  const folder = JSON.stringify(temporaryFolder());
+  const job = await runJob(`
+    const fs = process.getBuiltinModule("node:fs");
+    const six = new Context({ master: "local[6]" });
+    const rows = six.jsonFile("s3://lake/big.jsonl", { minPartitions: 6 });
+    const numbers = rows.mapPartitionsWithIndex(function* (partition, records) {
+      // The tasks wait for each other, so each has a worker of its own.
+      fs.writeFileSync(${folder} + "/started-" + partition, "");
+      while (fs.readdirSync(${folder}).length < 6) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      for (const { n } of records) {
+        if (n === 10_000 && !fs.existsSync(${folder} + "/died")) {
+          fs.writeFileSync(${folder} + "/died", "");
+          process.exit(3);
+        }
+        yield n;
+      }
+    });
+    const all = await numbers.collect().finally(() => six.stop());
+    const isInOrder = all.every((n, index) => n === index);
+    return { rows: all.length, isInOrder, hasDied: fs.existsSync(${folder} + "/died") };`);
+  expect(job.error).toBeUndefined();
+  expect(job.result).toEqual({ rows: ROWS, isInOrder: true, hasDied: true });
+});
+
+test("one who may read but not list gets an object, and a clear error for a folder", async () => {
+  await minio.put("unlisted/a.txt", "one\n");
+  // S3 tells such a user nothing of a missing key either.
+  const env = await through(({ url }) => (/\/a\.txt(\?|$)/.test(url!) ? undefined : "deny"));
+  const read = (path: string) => runJob(`return sc.textFile("s3://lake/${path}").collect()`, env);
+  expect(await read("unlisted/a.txt")).toEqual({ result: ["one"], stderr: "" });
+  expect((await read("unlisted")).error).toContain("Cannot reach s3://lake/unlisted: access is denied");
+});
+
 test("a folder of over 1,000 keys is read whole, with many requests at once", async () => {
   for (const hundred of range(11))
     await Promise.all(
@@ -96,9 +132,10 @@ test("throttling, cut connections and delay change no answer", async () => {
 });
 
 test("each range is asked for once", async () => {
+  await minio.put("long.txt", LONG_TEXT);
   const ranges: string[] = [];
   const env = await through(({ headers }) => void (headers.range && ranges.push(headers.range)));
-  const job = await runJob(`return sc.wholeTextFiles("s3://lake/big.jsonl").count()`, env);
+  const job = await runJob(`return sc.wholeTextFiles("s3://lake/long.txt").count()`, env);
   expect(job).toEqual({ result: 1, stderr: "" });
   expect(ranges.length).toBeGreaterThan(2);
   expect(ranges).toEqual([...new Set(ranges)]);
@@ -120,6 +157,21 @@ test("an object that is replaced after it was listed is an error", async () => {
   await expect(lines.collect()).rejects.toThrow(
     "s3://lake/changing.txt changed or went missing after the job listed it",
   );
+});
+
+test("so is one that is replaced between two of its ranges", async () => {
+  await minio.put("long.txt", LONG_TEXT);
+  const lines = `sc.textFile("s3://lake/long.txt", { minPartitions: 1 })`;
+  const body = `return ${lines}.filter((line) => line === "é".repeat(499)).count()`;
+  expect(await runJob(body)).toEqual({ result: 20_000, stderr: "" });
+
+  let replaced: Promise<unknown> | undefined;
+  const env = await through(async ({ headers }) => {
+    const isLate = Number(/\d+/.exec(headers.range ?? "0")![0]) > LONG_TEXT.length;
+    if (isLate) await (replaced ??= minio.put("long.txt", LONG_TEXT.toUpperCase()));
+    return undefined;
+  });
+  expect((await runJob(body, env)).error).toContain("s3://lake/long.txt changed or went missing");
 });
 
 describe("a clear error, without the credentials", () => {
