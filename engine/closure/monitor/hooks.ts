@@ -222,9 +222,10 @@ export class Hooks {
     const outer = owners.map((owner) => addresses.get(owner as object)).find(Boolean);
     if (!outer) return;
     const key = site.field ?? name;
-    const address = addressInside(outer, key);
+    const isBorrowed = typeof holder === "object" && !addresses.has(holder);
+    const address = addressInside(isBorrowed ? { ...outer, isBorrowed } : outer, key);
     if (isObject(value)) remember(addresses, value, () => address);
-    if (verdict!.unread === "package")
+    if (verdict!.unread === "package" && !address.isBorrowed)
       watch.computed.add({ address, name, key, value, isInDoubt: false, unread: "package", isComplete });
   }
 

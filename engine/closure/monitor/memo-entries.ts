@@ -24,6 +24,8 @@ const NAMED_KEYS = 100;
 export interface MemoAddress extends Pick<MemoIdentity, "id" | "deletions" | "isClearHeard"> {
   /** The keys that lead to it from there. */
   readonly prefix?: string;
+  /** Set if the driver has not numbered its owner, so that it stands for the memos of all instances of a class. */
+  readonly isBorrowed?: boolean;
 }
 
 /** What computes a value besides the user's code. A file or a server may change while the program runs. */
@@ -46,7 +48,7 @@ export interface Computed {
 
 /** The address of the memo that a task has made and stored under a key, or in a variable, of another. */
 export function addressInside(outer: MemoAddress, key: unknown): MemoAddress {
-  return { id: outer.id, prefix: spell(outer, key), deletions: new Map(), isClearHeard: false };
+  return { ...outer, prefix: spell(outer, key), deletions: new Map(), isClearHeard: false };
 }
 
 const keyHasher = new ValueHasher(() => false);
@@ -137,5 +139,6 @@ export class ComputedEntries {
 
 /** A file's new contents are right after the driver has emptied the memo, so they count only where that is heard. */
 function isUnread({ unread, address }: Computed): boolean {
+  if (address.isBorrowed) return false;
   return unread === "package" || (unread !== undefined && address.isClearHeard);
 }

@@ -1,10 +1,10 @@
 // This file hashes the whole of a value, so that equal values have one hash on every thread. The values of a memo
-// often share large objects, so each of those is read once.
+// often share objects, so each of those is read once.
 import { avalanche, stir } from "../../records/keys";
 import { classNameOf, isObject, prototypeOf } from "../values";
 import { contentsOf, hashOfPrimitive } from "./contents";
 
-/** An object's hash is kept if it took about this many parts, characters or bytes to compute. */
+/** The hashes of a value's objects are kept if it took about this many parts, characters or bytes to compute. */
 const MIN_KEPT_SIZE = 200;
 
 /** Objects in a cycle that look alike are told apart by what lies up to this many steps from them. */
@@ -47,10 +47,11 @@ export class ValueHasher {
         const cycle = unhashed.splice(visit.place);
         hashTogether(cycle);
         for (const each of cycle) each.firstReached = Infinity;
-        if (visit.size >= MIN_KEPT_SIZE) for (const { object, hash } of cycle) this.#kept.set(object, hash);
       }
     }
-    return visits.get(value)!.hash;
+    const { size, hash } = visits.get(value)!;
+    if (size >= MIN_KEPT_SIZE) for (const [object, visit] of visits) this.#kept.set(object, visit.hash);
+    return hash;
   }
 
   /** Goes through an object's parts, up to the next object that has not been visited. */
@@ -62,7 +63,7 @@ export class ValueHasher {
         parts[visit.next] = hashOfPrimitive(part);
         continue;
       }
-      const inner = this.isLeftOut(part) ? 0 : (this.#kept.get(part) ?? visits.get(part));
+      const inner = this.#kept.get(part) ?? (this.isLeftOut(part) ? 0 : visits.get(part));
       if (inner === undefined) return part;
       parts[visit.next] = inner;
       if (typeof inner === "number") continue;

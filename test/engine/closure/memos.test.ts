@@ -288,3 +288,43 @@ it("a map of a file's contents is refused if the file has changed and the map wa
   fs.writeFileSync(file, "new");
   await expect(run(read, file)).rejects.toThrow(/two values.*clear\(\)/);
 });
+
+describe("instances that the driver has not numbered each have their own", () => {
+  class Steps {
+    all?: number[];
+    scaled?: Map<number, number>;
+    constructor(readonly count: number) {}
+    get size() {
+      return (this.all ??= _.range(this.count)).length;
+    }
+    times(factor) {
+      this.scaled ??= new Map();
+      if (!this.scaled.has(factor)) this.scaled.set(factor, _.multiply(this.count, factor));
+      return this.scaled.get(factor);
+    }
+  }
+
+  it("lazy value, in a large table", async () => {
+    const table = _.times(500, (count) => new Steps(count));
+    expect(await run((n) => table[n].size, 3, 400, 3)).toEqual([3, 400, 3]);
+  });
+
+  it("memo, in a large table", async () => {
+    const table = _.times(500, (count) => new Steps(count));
+    expect(await run((n) => table[n].times(2), 3, 400, 3)).toEqual([6, 800, 6]);
+  });
+
+  it("lazy value, in a memo", async () => {
+    const known = {};
+    expect(await run((n) => (known[n] ??= new Steps(n)).size, 3, 4, 3)).toEqual([3, 4, 3]);
+  });
+});
+
+it("values that share the rows of a table agree, whichever comes first", async () => {
+  const [table, known] = [_.times(1000, (id) => ({ id })), {}];
+  const f = (n) => (known[n] ??= _.filter(table, ({ id }) => id % n === 0)).length;
+  expect([await run(f, 1, 500), await run(f, 500, 1)]).toEqual([
+    [1000, 2],
+    [2, 1000],
+  ]);
+});
