@@ -130,3 +130,12 @@ export function ownKeysOf(object: object): (string | symbol)[] {
 
 /** For each stand-in through which a worker watches a function, that function. */
 export const originals = new WeakMap<object, object>();
+
+/** Whether `{ stream: true }` had left a decoder with part of a character. Only ending its stream shows that. */
+export function dropHeldBytes(decoder: TextDecoder): boolean {
+  try {
+    return decoder.decode() !== "";
+  } catch {
+    return true;
+  }
+}

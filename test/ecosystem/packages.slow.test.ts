@@ -53,6 +53,10 @@ test.each(["seedrandom", "chance", "faker"])("%s is not repeated on each worker"
   expect(results[name]).toMatch(/^A task changed .* would repeat the same ones/);
 });
 
+test.each(["index", "$", "day"])("a change to `%s` is a lost write", (name) => {
+  expect(results[name]).toContain(`A task changed \`${name}\``);
+});
+
 test("a generator that the callback seeds gives what it gives on an array", () => {
   expect(results.seededByRecord.fresh).toEqual(results.seededByRecord.onArray);
 });

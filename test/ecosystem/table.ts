@@ -7,6 +7,7 @@ import loggingAndUtilities from "./packages/logging-and-utilities";
 import memos, { cache } from "./packages/memos";
 import textAndHtml from "./packages/text-and-html";
 import validation from "./packages/validation";
+import writes from "./packages/writes";
 
 const inputs = [0, 1, 2];
 const sc = new Context({ master: "local[1]" });
@@ -28,7 +29,7 @@ for (const [name, callback] of Object.entries(callbacks)) {
   const onArray = inputs.map(callback);
   results[name] = { fresh, onArray, afterUse: await onWorker(callback) };
 }
-for (const [name, callback] of Object.entries({ ...connections, ...generators }))
+for (const [name, callback] of Object.entries({ ...connections, ...generators, ...writes }))
   results[name] = await onWorker(callback);
 results.memos = {};
 for (const [name, memoised] of Object.entries(memos)) {

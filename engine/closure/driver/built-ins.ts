@@ -1,10 +1,12 @@
 // This file knows the built-in kinds of object: which can be copied, and what to call those that cannot.
 import { types } from "node:util";
+import { PermanentError } from "../../support/errors";
 import { TRAVEL, type Handle, type Refusal, type Travelling } from "../contract";
 import type { Shell } from "../graph";
 import {
   classNameOf,
   constructorOf,
+  dropHeldBytes,
   isNative,
   nameOf,
   ownValue,
@@ -62,6 +64,12 @@ export function shellOfNodeObject(object: object): Shell | undefined {
   if (object instanceof URLSearchParams) return { type: "searchParams", text: object.toString() };
   if (prototype === TextEncoder.prototype) return { type: "encoder" };
   if (prototype !== TextDecoder.prototype) return undefined;
+  // An obstacle might pass unnoticed, and the bytes are gone.
+  if (dropHeldBytes(object as TextDecoder))
+    throw new PermanentError(
+      "A captured `TextDecoder` is in the middle of a stream, and the bytes that it holds cannot be sent to a worker. " +
+        "Give the function a decoder of its own.",
+    );
   const { encoding, fatal, ignoreBOM } = object as TextDecoder;
   return { type: "decoder", encoding, fatal, ignoreBOM };
 }

@@ -1,12 +1,12 @@
 // This file decides whether a write that the syntax found would change what was captured, and so be lost.
 import { types } from "node:util";
 import { displayName } from "../messages";
-import { visibleWriteMessage } from "../syntax/write-messages";
+import { lostWriteMessage, visibleWriteMessage } from "../syntax/write-messages";
 import type { Step } from "../syntax/tree";
 import type { Write } from "../syntax/writes";
-import { isNative, isObject, ownValue } from "../values";
+import { isNative, isObject, nameOf, ownValue, sourceOf, type AnyFunction } from "../values";
 import type { Exports } from "./exports";
-import { isModuleObject, travelOf } from "./built-ins";
+import { isModuleObject, readExport, travelOf } from "./built-ins";
 import { quote, stepText, type Route } from "./route";
 
 export function isLost({ path, method, memo }: Write, root: unknown, exports: Exports): boolean {
@@ -31,6 +31,17 @@ export function explainLostWrite(write: Write, route: Route): string {
   const target = quote(displayName(variable) + path.map(stepText).join(""));
   const subject = route.captured ? quote(route.path) : "The function";
   return visibleWriteMessage(subject, target, write);
+}
+
+/** The `uniqueId` of lodash and Underscore counts in a variable of the package, which no worker watches. */
+export function explainCounter(root: unknown, caller: AnyFunction, exports: Exports): string | undefined {
+  if (!isObject(root) || !/\buniqueId\)?\(/.test(sourceOf(caller))) return undefined;
+  const holders = [root, readExport(root, "default")];
+  const offered = [root, ...holders.filter(isObject).map((holder) => readExport(holder, "uniqueId"))];
+  const counts = offered.some(
+    (fn) => typeof fn === "function" && nameOf(fn) === "uniqueId" && exports.known(fn),
+  );
+  return counts ? lostWriteMessage("`uniqueId` counts its calls", "Use `zipWithIndex`.") : undefined;
 }
 
 /** An accumulator, a `perWorker`, or something of Node's or a package's. */

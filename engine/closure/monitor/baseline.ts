@@ -139,7 +139,7 @@ export class Baseline {
   }
 }
 
-/** As an instance of a class that extends `Map` may. Listing the keys of an array would list every index. */
+/** As a map or an empty array does after `counts[name] = 1`. Listing the keys of a longer array would list every index. */
 function hasFieldsToo(builtIn: object): boolean {
-  return (builtIn instanceof Map || builtIn instanceof Set) && Object.keys(builtIn).length > 0;
+  return Array.isArray(builtIn) ? builtIn.length === 0 : builtIn instanceof Map || builtIn instanceof Set;
 }

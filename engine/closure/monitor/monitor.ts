@@ -4,6 +4,7 @@
 import type { Copies } from "../census";
 import type { TaskTraits } from "../contract";
 import { isObject, remember, type AnyFunction } from "../values";
+import { isEdited } from "./package-edits";
 import { checkedMethod } from "./checked-methods";
 import { CompiledCode, compiledCodeOf } from "./compiled-code";
 import { Hooks } from "./hooks";
@@ -96,6 +97,11 @@ export class Monitor {
     const { addresses } = this.#state;
     if (isObject(value)) addresses.set(value, address);
     inside.forEach((memo, at) => remember(addresses, memo.value as object, () => addressInside(address, at)));
+  }
+
+  /** Whether the running task's code asks a package's value to change. */
+  isEdited(value: unknown): boolean {
+    return isEdited(value, this.#state.program(), this.#state.traits.visitor);
   }
 
   /** Throws, and fails the task even if the user's code catches the error. */

@@ -17,6 +17,8 @@ const SHARE_OF_TIME = 0.02;
 export interface Watched {
   readonly name: string;
   readonly read: () => unknown;
+  /** Set if a later task may undo a change. `read` is then called after every task, and stays true once it has been. */
+  readonly isFleeting?: boolean;
 }
 
 /** A variable with its first value, and the objects that were first reached through it. */
@@ -41,6 +43,7 @@ export class Watch {
   readonly #storedObjects = new WeakSet<object>();
   /** Few jobs ask which objects are captured, so this is made when one does. */
   #objects: ObjectSet | undefined;
+  readonly #fleeting: readonly Watched[];
   #dueAt = 0;
 
   constructor(
@@ -50,6 +53,7 @@ export class Watch {
     variablesOf: WeakMap<object, readonly Watched[]>,
   ) {
     this.computed = new ComputedEntries(digest, notes);
+    this.#fleeting = roots.filter(({ isFleeting }) => isFleeting);
     const first = roots[0]?.read();
     this.arguments = Array.isArray(first) ? first : [];
     const seen = new ObjectSet();
@@ -66,7 +70,8 @@ export class Watch {
 
   /** False while comparing once more would take too much of the worker's time. */
   get isDue(): boolean {
-    return this.refusal !== undefined || performance.now() >= this.#dueAt;
+    const hasFailed = this.refusal !== undefined || this.#fleeting.some(({ read }) => read());
+    return hasFailed || performance.now() >= this.#dueAt;
   }
 
   /** Whether an object is part of the snapshot, or of what its memos hold. */

@@ -23,7 +23,7 @@ import type { Modules } from "./modules";
 import type { BuiltPatch } from "./patches";
 import { watchForAdvance } from "./remake/generators";
 import type { Remaker } from "./remake/remaker";
-import { makeShell, makePlaceholder } from "./shells";
+import { makeShell, makePlaceholder, watchDecoder } from "./shells";
 
 /** What every graph on a worker is built with. */
 export interface BuildContext {
@@ -42,7 +42,7 @@ export class Builder {
   /** The state of classes that the graph, and those inside it, brought. */
   readonly bindings: BuiltBinding[] = [];
   readonly patches: BuiltPatch[] = [];
-  /** What a task must not change about the values that were made again. */
+  /** What a task must not change about the values that were made again, and about decoders. */
   readonly recipes: Watched[] = [];
   readonly #values = new Map<number, unknown>();
   readonly #underConstruction = new Set<number>();
@@ -186,7 +186,8 @@ export class Builder {
       return fn;
     });
     this.recipes.push({ name: "", read: () => made.functions });
-    if (made.comparison) this.recipes.push(watchForAdvance(node.check!.name, [made.comparison]));
+    const isEdited = (): boolean => "value" in made && monitor.isEdited(made.value);
+    if (made.comparison) this.recipes.push(watchForAdvance(node.check!.name, [made.comparison], isEdited));
     const { subject = "A value", advice = BUILD_ON_WORKER } = node.check ?? {};
     if ("value" in made) {
       if (node.memo) monitor.identify(made.value, node.memo, made.memos);
@@ -215,6 +216,7 @@ export class Builder {
 
   #makeObject({ shell, prototype, properties, entries, foreign }: ObjectNode): object {
     const object = makeShell(shell);
+    if (object instanceof TextDecoder) this.recipes.push(watchDecoder(object));
     if (foreign) this.context.monitor.notes.foreign.add(object);
     this.#unfinished.push(() => {
       const members = entries.map((ref) => this.valueOf(ref));

@@ -1,5 +1,7 @@
 // This file makes the empty objects that a builder fills in.
 import type { Shell } from "../graph";
+import type { Watched } from "../monitor/monitor";
+import { dropHeldBytes } from "../values";
 
 export function makeShell(shell: Shell): object {
   switch (shell.type) {
@@ -28,6 +30,12 @@ export function makeShell(shell: Shell): object {
     case "clone":
       return shell.value;
   }
+}
+
+/** Bytes that a decoder holds after a task belong to another partition's first record. */
+export function watchDecoder(decoder: TextDecoder): Watched {
+  let hasHeld = false;
+  return { name: "TextDecoder", read: () => (hasHeld ||= dropHeldBytes(decoder)), isFleeting: true };
 }
 
 /** Stands for something that could not travel, and calls `refuse` if it is used after all. */

@@ -12,7 +12,7 @@ import { pathOf } from "../../trace/source-maps";
 import { isNative, isObject, ownValue, remember, sourceOf } from "../../values";
 import { isUsersGlobal } from "../exports";
 import { locationOf, urlOf } from "../../inspector";
-import { explainLostWrite, isLost } from "../lost-writes";
+import { explainCounter, explainLostWrite, isLost } from "../lost-writes";
 import { isModuleObject, readExport, travelOf } from "../built-ins";
 import { driversGlobalMessage, type Patches } from "./patches";
 import { findBinding, namesFunctionAround, mayBeUninitialised } from "../scopes";
@@ -79,9 +79,10 @@ export class Variables {
     const { walk } = this;
     walk.fillsMemo ||= closure.syntax.fillsMemo;
     for (const { variable, names } of paths) {
-      if (!isNodesGlobal(closure, variable) && !walk.knowledge.exports.known(valueOf(closure, variable))) {
-        route.reached.whenMet(() => walk.reach.onPath.add(names));
-      }
+      if (isNodesGlobal(closure, variable)) continue;
+      const root = valueOf(closure, variable);
+      if (!walk.knowledge.exports.known(root)) route.reached.whenMet(() => walk.reach.onPath.add(names));
+      walk.refuseIf(route, () => explainCounter(root, closure.fn, walk.knowledge.exports));
     }
     for (const write of writes) {
       // What a method does to its object depends on the object, so the check after the task judges it.

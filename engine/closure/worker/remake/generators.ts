@@ -1,11 +1,12 @@
 // This file notices when a task draws from a seeded generator or a counter, which would give the same sequence on
 // every worker. A cache gains entries as it is used, a parser keeps text, and a logger the time.
-// A generator changes only its numbers.
+// A generator changes only its numbers. Any change counts in a value that the task's code edits.
 import { types } from "node:util";
 import { PermanentError } from "../../../support/errors";
 import { urlOf } from "../../inspector";
 import type { Watched } from "../../monitor/monitor";
 import { contentOf, countersOf, isRecentTime, keysOf, scopesOf, type ObjectState } from "../../state";
+import { lostWriteMessage } from "../../syntax/write-messages";
 import { isObject, ownValue, remember } from "../../values";
 import type { Comparison } from "./differences";
 
@@ -15,10 +16,16 @@ type Change = [before: unknown, after: unknown];
 const watches = new WeakMap<Comparison, (() => Change[])[]>();
 
 /** Compares with what the worker had, since the driver may have drawn from its own generator. */
-export function watchForAdvance(name: string, comparisons: readonly Comparison[]): Watched {
+export function watchForAdvance(
+  name: string,
+  comparisons: readonly Comparison[],
+  isEdited?: () => boolean,
+): Watched {
   const parts = comparisons.map((each) => remember(watches, each, () => [...each.pairs].map(watchPart)));
   const hasAdvanced = (part: (() => Change[])[]): boolean => {
     const changes = part.flatMap((changesSoFar) => changesSoFar());
+    if (changes.length > 0 && isEdited?.())
+      throw new PermanentError(lostWriteMessage(`A task changed \`${name}\``));
     return changes.some((change) => change.every(isCount)) && !changes.flat().some(isContent);
   };
   const read = (): void => {
@@ -42,6 +49,7 @@ function watchPart([state, object]: [ObjectState, object]): () => Change[] {
     return [
       // Other bytes count as another number, and another size as other content.
       ArrayBuffer.isView(object) ? BigInt(`0x${contentOf(object)}`) : `${sizeOf(object)} members`,
+      types.isDate(object) && BigInt(object.getTime() || 0),
       ...keys.map((key) => ownValue(object, key)),
       ...hidden.map((name) => ownValue(scopes.find((scope) => Object.hasOwn(scope, name)) ?? {}, name)),
     ];
