@@ -37,11 +37,12 @@ export async function measure([command, ...args], { watchMemory = false, env } =
   return { seconds: (performance.now() - started) / 1000, megabytes, stdout: stdout.trim(), stderr };
 }
 
-/** Runs the contenders in turn, `rounds` times, so that a change in the machine's load hits them all. */
+/** Runs the contenders in turn, forwards and backwards, so that a change in the machine's load hits them all. */
 export async function inTurn(rounds, contenders) {
   const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++) {
-    for (const [name, run] of Object.entries(contenders)) results[name].push(await run());
+    const order = round % 2 ? Object.entries(contenders).reverse() : Object.entries(contenders);
+    for (const [name, run] of order) results[name].push(await run());
   }
   return results;
 }

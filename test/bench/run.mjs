@@ -21,7 +21,10 @@ const IN_THE_EDITOR = ["editor"];
 /** This needs MinIO's server in MINIO, so it too runs only by name. */
 const WITH_MINIO = ["s3"];
 
-const all = [...EVERYDAY, ...WITH_SPARK, ...IN_THE_EDITOR, ...WITH_MINIO];
+/** This needs another build in BASELINE. */
+const WITH_BASELINE = ["baseline"];
+
+const all = [...EVERYDAY, ...WITH_SPARK, ...IN_THE_EDITOR, ...WITH_MINIO, ...WITH_BASELINE];
 const unnamed = process.env.SPARK_HOME ? [...EVERYDAY, ...WITH_SPARK] : EVERYDAY;
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !all.includes(name));

@@ -10,8 +10,8 @@ import { measure, stagelight } from "./measure.mjs";
 
 export const JOBS = ["wordcount", "logs", "pagerank", "sort", "join", "regression"];
 
-const WORK = path.join(os.tmpdir(), "stagelight-bench");
-const OUT = path.join(WORK, "out");
+export const WORK = path.join(os.tmpdir(), "stagelight-bench");
+export const OUT = path.join(WORK, "out");
 const peer = (file) => fileURLToPath(new URL(`peers/${file}`, import.meta.url));
 
 export function onStagelight(job, scale = 1, flags = []) {
@@ -73,7 +73,7 @@ export function checkAnswers(name, results) {
   if (answers.size > 1) throw new Error(`The runs of ${name} disagree: ${[...answers].join(", ")}.`);
 }
 
-async function run(job, scale, commandFor) {
+export async function run(job, scale, commandFor) {
   const command = commandFor(await inputFor(job, scale));
   rmSync(OUT, { recursive: true, force: true });
   const result = await measure(command, { watchMemory: true, env: { SPARK_LOCAL_IP: "127.0.0.1" } });
