@@ -6,7 +6,7 @@ const run = (...args) => measure(stagelight("studies/shapes.ts", [], ...args));
 
 const rows = {};
 for (const name of (await run()).stdout.split("\n")) {
-  const results = await inTurn(3, {
+  const results = await inTurn(5, {
     stagelight: () => run(name, "stagelight"),
     plain: () => run(name, "plain"),
   });
@@ -14,4 +14,4 @@ for (const name of (await run()).stdout.split("\n")) {
   const [ours, plain] = [medianOf(results.stagelight), medianOf(results.plain)];
   rows[name] = { "stagelight s": ours, "plain s": plain, "x plain": plain / ours };
 }
-printTable("Other shapes of data, 4 million rows; median of 3", rows);
+printTable("Other shapes of data, 4 million rows; median of 5", rows);

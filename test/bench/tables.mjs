@@ -11,7 +11,7 @@ const { scale, memory, rounds } = parseArgs({
   options: {
     scale: { type: "string", default: "1" },
     memory: { type: "string" },
-    rounds: { type: "string", default: "3" },
+    rounds: { type: "string", default: "7" },
   },
 }).values;
 const [DATA, OUT] = [`tables-${scale}`, "out"].map((name) =>
@@ -37,10 +37,12 @@ if (!existsSync(DATA)) {
 /** The answer of a job that saves is what DuckDB finds in its output. */
 async function run(job, command) {
   rmSync(OUT, { recursive: true, force: true });
-  const result = await measure(command, { watchMemory: true });
+  // Sampling would miss the peak of a short run, and add to its time.
+  const result = await measure(["/usr/bin/time", "--format=%M", ...command]);
+  const megabytes = Number(result.stderr.trim().split("\n").at(-1)) / 1024;
   const answer = existsSync(OUT) ? (await measure(duckdb(`${job}.check`))).stdout : result.stdout;
   rmSync(OUT, { recursive: true, force: true });
-  return { ...result, answer };
+  return { ...result, megabytes, answer };
 }
 
 const rows = {};
