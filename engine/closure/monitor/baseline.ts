@@ -1,7 +1,7 @@
 // A baseline remembers what some objects, and all that they reach, held at one moment, and says whether
 // they still hold it.
 import { isObject, ownValue } from "../values";
-import { builtInReader, FieldReader, type ContentReader } from "./contents";
+import { builtInReader, FieldReader, UNLISTED_FIELDS, type ContentReader } from "./contents";
 
 /** A list grows by copying, so a new one is begun at this length. */
 const LIST_LENGTH = 65_536;
@@ -11,6 +11,9 @@ const SET_SIZE = 2 ** 23;
 
 /** Each object takes this many places in a list before its contents: itself, its reader, and where the next one starts. */
 const HEADER_LENGTH = 3;
+
+/** The unlisted fields are read of this many objects, if each has at most this many members. */
+const MOST_READ_SLOWLY = 1000;
 
 /** What a worker knows about its objects that their contents do not show. */
 export class ObjectNotes {
@@ -61,6 +64,8 @@ export class Baseline {
   /** The latest reader for each number of fields, which the rows of a table share. */
   readonly #readers = new Map<number, FieldReader>();
 
+  #readSlowly = 0;
+
   constructor(private readonly notes: ObjectNotes) {}
 
   /** Adds what `root` reaches, except what is in `seen`, and gives the functions among that. */
@@ -86,6 +91,8 @@ export class Baseline {
       const builtIn = builtInReader(object);
       if (builtIn) append(object, builtIn);
       if (!builtIn || hasFieldsToo(object)) append(object, this.#fieldReaderFor(object));
+      if (this.#readSlowly++ < MOST_READ_SLOWLY && this.#isSmallAndOrdinary(object))
+        append(object, UNLISTED_FIELDS);
     }
     return functions;
   }
@@ -113,11 +120,18 @@ export class Baseline {
   #mayDiffer(object: object, reader: ContentReader, list: readonly unknown[], at: number): boolean {
     if (this.notes.memoContainers.has(object)) return true;
     const lazyFields = this.notes.lazyFields.get(object);
-    return (
-      lazyFields !== undefined &&
-      reader instanceof FieldReader &&
-      reader.matchesExcept(object, list, at, lazyFields)
-    );
+    if (lazyFields === undefined) return false;
+    return reader instanceof FieldReader
+      ? reader.matchesExcept(object, list, at, lazyFields)
+      : reader === UNLISTED_FIELDS;
+  }
+
+  /** Built-in kinds and packages keep state of their own in unlisted fields. */
+  #isSmallAndOrdinary(object: object): boolean {
+    if (this.notes.foreign.has(object)) return false;
+    if (Array.isArray(object)) return object.length <= MOST_READ_SLOWLY;
+    const isOrdinary = Object.prototype.toString.call(object) === "[object Object]";
+    return isOrdinary && Object.keys(object).length <= MOST_READ_SLOWLY;
   }
 
   #fieldReaderFor(object: object): FieldReader {

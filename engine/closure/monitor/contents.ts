@@ -105,6 +105,29 @@ const SET: ContentReader = {
   },
 };
 
+/** Reads the writable fields that `FieldReader` and that of arrays pass over, such as those named by symbols. It is slow. */
+export const UNLISTED_FIELDS: ContentReader = {
+  append(object, list) {
+    const fields = unlistedFieldsOf(object);
+    list.push(fields.length, ...fields);
+  },
+  matches(object, list, at) {
+    const fields = unlistedFieldsOf(object);
+    return fields.length === list[at] && fields.every((part, index) => Object.is(part, list[at + 1 + index]));
+  },
+};
+
+/** Each one's key, and then its value. */
+function unlistedFieldsOf(object: object): unknown[] {
+  const keys = Reflect.ownKeys(object);
+  const isArray = Array.isArray(object);
+  return keys.slice(isArray ? keys.indexOf("length") + 1 : 0).flatMap((key) => {
+    const { writable, enumerable } = Object.getOwnPropertyDescriptor(object, key)!;
+    const isListed = enumerable && typeof key === "string" && !isArray;
+    return writable && !isListed ? [key, ownValue(object, key)] : [];
+  });
+}
+
 const DATE = summarised((date) => Date.prototype.getTime.call(date));
 
 const ADDRESS = summarised((address) =>

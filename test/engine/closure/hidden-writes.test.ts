@@ -31,6 +31,18 @@ it.each([
   await expect(run((word) => count(counts, word), "a")).rejects.toThrow("A task changed `counts`");
 });
 
+const KEY = Symbol("key");
+it.each([
+  ["a named field of a filled array", [1, 2], "a"],
+  ["a new field that a symbol names", {}, KEY],
+  ["such a field that it had", { [KEY]: 1 }, KEY],
+  ["a field that is not enumerable", Object.defineProperty({}, "a", { value: 1, writable: true }), "a"],
+])("a helper's write to %s is lost, and its read is not", async (_name, counts, key) => {
+  const count = (all, name) => (all[name] = (all[name] ?? 0) + 1);
+  await expect(run(() => count(counts, key), 1)).rejects.toThrow("A task changed `counts`");
+  expect(await run(() => counts[key], 1)).toEqual([counts[key]]);
+});
+
 it("lodash's counter is refused, and a function of the user's with its name is not", async () => {
   expect(() => run(() => _.uniqueId(), 1)).toThrow(/`uniqueId` counts its calls.*zipWithIndex/);
   expect(() => run(() => uniqueId(), 1)).toThrow("`uniqueId` counts its calls");
